@@ -1,0 +1,31 @@
+//! Users' files in, and tables out.
+//!
+//! ```
+//! use dopatime_io::{ExperimentFile, Format, write_table};
+//! use dopatime_runner::Options;
+//!
+//! let text = "task = 'bisection'\n[set]\ndurations = [30, 60]\n";
+//! let plan = ExperimentFile::parse("example.toml", text)?.experiment.plan()?;
+//!
+//! let mut csv = Vec::new();
+//! write_table(&plan.table("summary", &Options::default())?, Format::Csv, &mut csv)?;
+//! assert!(csv.starts_with(b"duration,p_long,se\n30,"));
+//!
+//! let error = ExperimentFile::parse("example.toml", &text.replace("tions", "toins")).unwrap_err();
+//! assert!(error.to_string().starts_with("example.toml, line 3: there is no bisection parameter"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod aligned;
+mod error;
+mod experiment;
+mod folder;
+mod record;
+mod writer;
+
+pub use aligned::short_number;
+pub use error::FileError;
+pub use experiment::{ExperimentFile, schema};
+pub use folder::{Folder, Overwrite};
+pub use record::{FORMAT_VERSION, RECORD_FILE, Record};
+pub use writer::{Format, TableWriter, write_table};

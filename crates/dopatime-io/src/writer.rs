@@ -1,0 +1,122 @@
+//! Tables as CSV, JSON or aligned text, a row at a time.
+
+use std::io::{self, BufWriter, Write};
+
+use dopatime_runner::{Entry, Table};
+use dopatime_tasks::Datum;
+
+use crate::aligned::Aligned;
+
+/// How to write a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Comma-separated, with every digit. Text that a spreadsheet would take for a formula gets an
+    /// apostrophe in front.
+    Csv,
+    /// An array with an object for each row.
+    Json,
+    /// Columns for people, with rounded numbers and long text wrapped.
+    Aligned {
+        /// The characters in a line.
+        width: usize,
+    },
+}
+
+/// Writes a table in constant memory.
+pub struct TableWriter<W: Write>(Kind<W>);
+
+enum Kind<W: Write> {
+    Csv(Box<csv::Writer<W>>),
+    Json { out: BufWriter<W>, keys: Vec<String>, started: bool },
+    Aligned(Aligned<BufWriter<W>>),
+}
+
+impl<W: Write> TableWriter<W> {
+    /// Starts a table with these columns.
+    pub fn new(out: W, format: Format, columns: &[String]) -> io::Result<Self> {
+        let mut writer = Self(match format {
+            Format::Csv => Kind::Csv(Box::new(
+                csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out),
+            )),
+            Format::Json => {
+                let keys = columns
+                    .iter()
+                    .map(|column| format!("{}:", serde_json::json!(column)))
+                    .collect();
+                Kind::Json { out: BufWriter::with_capacity(1 << 16, out), keys, started: false }
+            }
+            Format::Aligned { width } => Kind::Aligned(Aligned::new(BufWriter::new(out), width)),
+        });
+        if format != Format::Json {
+            writer.row(&columns.iter().map(|column| Datum::Text(column)).collect::<Vec<_>>())?;
+        }
+        Ok(writer)
+    }
+
+    /// Writes a row.
+    pub fn row(&mut self, row: &[Datum]) -> io::Result<()> {
+        match &mut self.0 {
+            Kind::Csv(out) => csv_row(out, row).map_err(|error| match error.into_kind() {
+                csv::ErrorKind::Io(error) => error,
+                other => io::Error::other(format!("{other:?}")),
+            }),
+            Kind::Json { out, keys, started } => {
+                out.write_all(if std::mem::replace(started, true) { b",\n{" } else { b"[\n{" })?;
+                for (index, (key, datum)) in keys.iter().zip(row).enumerate() {
+                    out.write_all(if index > 0 { b"," } else { b"" })?;
+                    out.write_all(key.as_bytes())?;
+                    serde_json::to_writer(&mut *out, datum)?;
+                }
+                out.write_all(b"}")
+            }
+            Kind::Aligned(out) => out.row(row),
+        }
+    }
+
+    /// Ends the table, and flushes it.
+    pub fn finish(self) -> io::Result<()> {
+        match self.0 {
+            Kind::Csv(mut out) => out.flush(),
+            Kind::Json { mut out, started, .. } => {
+                out.write_all(if started { b"\n]\n" } else { b"[]\n" })?;
+                out.flush()
+            }
+            Kind::Aligned(out) => out.finish(),
+        }
+    }
+}
+
+fn csv_row<W: Write>(out: &mut csv::Writer<W>, row: &[Datum]) -> csv::Result<()> {
+    let (mut whole, mut real) = (itoa::Buffer::new(), ryu::Buffer::new());
+    for datum in row {
+        match *datum {
+            Datum::Empty => out.write_field(""),
+            Datum::Whole(x) => out.write_field(whole.format(x)),
+            Datum::Real(x) => out.write_field(without_point_zero(real.format(x))),
+            Datum::Single(x) => out.write_field(without_point_zero(real.format(x))),
+            Datum::Flag(flag) => out.write_field(if flag { "true" } else { "false" }),
+            Datum::Text(text) if is_formula(text) => out.write_field(format!("'{text}")),
+            Datum::Text(text) => out.write_field(text),
+        }?;
+    }
+    out.write_record(None::<&[u8]>)
+}
+
+fn without_point_zero(number: &str) -> &str {
+    number.strip_suffix(".0").unwrap_or(number)
+}
+
+fn is_formula(text: &str) -> bool {
+    let signed_number = || text.bytes().skip(1).all(|byte| byte.is_ascii_digit() || byte == b'.');
+    text.trim_start().starts_with(['=', '+', '-', '@'])
+        && (text.starts_with('=') || !signed_number())
+}
+
+/// Writes a whole table.
+pub fn write_table(table: &Table, format: Format, out: impl Write) -> io::Result<()> {
+    let mut writer = TableWriter::new(out, format, &table.columns)?;
+    table
+        .rows()
+        .try_for_each(|row| writer.row(&row.iter().map(Entry::datum).collect::<Vec<_>>()))?;
+    writer.finish()
+}

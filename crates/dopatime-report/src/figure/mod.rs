@@ -1,0 +1,194 @@
+//! Figures as data. Drawing them is in `draw`.
+
+mod draw;
+mod png;
+
+use dopatime_runner::Table;
+use dopatime_tasks::{Datum, row};
+use serde::{Deserialize, Serialize};
+
+/// How a [`Series`] is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    /// A line, over a band for its range.
+    Line,
+    /// The same, dashed.
+    Dashed,
+    /// A thin line.
+    Thin,
+    /// A line with a marker at each point.
+    Marked,
+    /// Markers, with bars for their range.
+    Dots,
+    /// Small dots, as in a raster.
+    Specks,
+    /// A filled outline that holds each value from halfway to the last x until halfway to the next.
+    Bars,
+}
+
+/// One set of points in a [`Figure`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    /// Its entry in the legend. Series with no label, or that of an earlier one, have none.
+    pub label: String,
+    /// Its place in the palette, or `None` for dark grey.
+    pub colour: Option<usize>,
+    /// How it is drawn.
+    pub style: Style,
+    /// Its x and y values.
+    pub points: Vec<(f64, f64)>,
+    /// A low and a high y for each point, or none at all.
+    pub range: Vec<(f64, f64)>,
+}
+
+impl Series {
+    /// A line.
+    pub fn line(
+        label: impl Into<String>,
+        colour: impl Into<Option<usize>>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        let points = points.into_iter().collect();
+        Self {
+            label: label.into(),
+            colour: colour.into(),
+            style: Style::Line,
+            points,
+            range: Vec::new(),
+        }
+    }
+
+    /// The same points in another style.
+    #[must_use]
+    pub fn drawn(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// The same points, each with a low and a high y.
+    #[must_use]
+    pub fn within(self, range: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { range: range.into_iter().collect(), ..self }
+    }
+
+    /// The same proportions, each with so much either side, as far as 0 and 1.
+    #[must_use]
+    pub fn give_or_take(self, errors: impl IntoIterator<Item = f64>) -> Self {
+        let range =
+            |(&(_, y), error): (&(f64, f64), f64)| ((y - error).max(0.0), (y + error).min(1.0));
+        Self { range: self.points.iter().zip(errors).map(range).collect(), ..self }
+    }
+}
+
+/// An axis of a [`Figure`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    /// What it shows, with the unit.
+    pub label: String,
+    /// Its ends, if they are not to follow the data.
+    pub limits: Option<(f64, f64)>,
+    /// Names for the positions 1, 2, 3 and so on, in place of numbers.
+    pub categories: Vec<String>,
+    /// Labelled values to mark with a line across the figure.
+    pub marks: Vec<(f64, String)>,
+}
+
+/// Values on a grid, shown by colour.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeatMap {
+    /// What the colour shows.
+    pub label: String,
+    /// The columns' positions, evenly spaced.
+    pub x: Vec<f64>,
+    /// The rows' positions, evenly spaced.
+    pub y: Vec<f64>,
+    /// By row and then column. Missing values are grey.
+    pub values: Vec<Vec<Option<f64>>>,
+}
+
+/// A figure, which can be drawn as SVG or PNG and listed as a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    /// The stem of its files' names.
+    pub name: String,
+    /// Its title.
+    pub title: String,
+    /// What a report says under it.
+    pub caption: String,
+    /// The horizontal axis.
+    pub x: Axis,
+    /// The vertical axis.
+    pub y: Axis,
+    /// Its series, from back to front.
+    pub series: Vec<Series>,
+    /// Its heat map, if it is one.
+    pub heat: Option<HeatMap>,
+}
+
+impl Figure {
+    /// An empty figure with labelled axes.
+    pub fn new(name: impl Into<String>, title: impl Into<String>, x: &str, y: &str) -> Self {
+        let axis = |label: &str| Axis { label: label.into(), ..Axis::default() };
+        let (name, title) = (name.into(), title.into());
+        Self {
+            name,
+            title,
+            caption: String::new(),
+            x: axis(x),
+            y: axis(y),
+            series: Vec::new(),
+            heat: None,
+        }
+    }
+
+    /// Adds a series.
+    #[must_use]
+    pub fn with(mut self, series: Series) -> Self {
+        self.series.push(series);
+        self
+    }
+
+    /// Sets the caption.
+    #[must_use]
+    pub fn captioned(self, caption: impl Into<String>) -> Self {
+        Self { caption: caption.into(), ..self }
+    }
+
+    /// Fixes the ends of the vertical axis.
+    #[must_use]
+    pub fn between(mut self, low: f64, high: f64) -> Self {
+        self.y.limits = Some((low, high));
+        self
+    }
+
+    /// Every number that it shows.
+    pub fn table(&self) -> Table {
+        fn position(axis: &Axis, value: f64) -> Datum<'_> {
+            let category = axis.categories.get((value.round() as usize).wrapping_sub(1));
+            category.map_or(Datum::Real(value), |name| Datum::Text(name))
+        }
+        if let Some(heat) = &self.heat {
+            let mut table = Table::new(&self.name, [&self.x.label, &self.y.label, &heat.label]);
+            for (&y, values) in heat.y.iter().zip(&heat.values) {
+                for (&x, &value) in heat.x.iter().zip(values) {
+                    table.push([position(&self.x, x), position(&self.y, y), value.into()]);
+                }
+            }
+            return table;
+        }
+        let mut table =
+            Table::new(&self.name, ["series", &self.x.label, &self.y.label, "low", "high"]);
+        for series in &self.series {
+            for (index, &(x, y)) in series.points.iter().enumerate() {
+                let (low, high) = series.range.get(index).copied().unzip();
+                table.push(row![
+                    &*series.label,
+                    position(&self.x, x),
+                    position(&self.y, y),
+                    low,
+                    high
+                ]);
+            }
+        }
+        table
+    }
+}

@@ -1,0 +1,24 @@
+//! Figures, HTML reports, and the published claims with their verdicts.
+//!
+//! ```
+//! use dopatime_report::{Figure, Series};
+//! use dopatime_runner::{Experiment, Options};
+//!
+//! let curves = Experiment::new("bisection")?.plan()?.curves(&Options::default())?;
+//! let points = curves[0].iter().map(|point| (point.point.into(), point.value));
+//!
+//! let figure = Figure::new("bisection", "One subject", "Duration (steps)", "P(long)")
+//!     .with(Series::line("simulated", 0, points));
+//! assert!(figure.svg().contains("Duration (steps)"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod experiment;
+mod figure;
+mod report;
+mod reproduce;
+
+pub use experiment::ExperimentFigures;
+pub use figure::{Axis, Figure, HeatMap, Series, Style};
+pub use report::{Report, ReportError, Section};
+pub use reproduce::{Claim, Reproduction, Verdict, reproduce};

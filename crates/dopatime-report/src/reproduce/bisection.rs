@@ -1,0 +1,268 @@
+//! Section 9 of the thesis: temporal bisection.
+
+use dopatime_math::Branching;
+use dopatime_runner::Table;
+use dopatime_tasks::curve::rises_through;
+use dopatime_tasks::{Bisection, BisectionParams, Stopped, row};
+
+use super::claim::{Check, above, below, between, greatest, least};
+use super::replications::{Replications, across, runs};
+use super::{Claim, Findings, Run, THESIS, settings};
+use crate::{Figure, Section, Series, Style};
+
+const STATISTICS: [&str; 5] = ["mean", "SD", "CV", "minimum", "maximum"];
+/// The thesis's Table 9.1, for 500 readings of each duration, and the last digit of each column.
+const TABLE_9_1: [(&str, [f64; 5]); 2] =
+    [("S", [20.6, 5.4, 0.26, 9.0, 38.0]), ("L", [81.1, 21.4, 0.26, 34.0, 69.0])];
+const LAST_DIGIT: [f64; 5] = [0.1, 0.1, 0.01, 1.0, 1.0];
+const INPUTS: [u32; 8] = [1, 2, 3, 5, 7, 10, 15, 20];
+
+fn clock(inputs: u32) -> Branching {
+    Branching::new(5, inputs).expect("both are positive")
+}
+
+fn cv(inputs: u32, steps: u32) -> f64 {
+    let (mean, variance) = clock(inputs).moments_at(steps);
+    variance.sqrt() / mean
+}
+
+fn statistics(readings: Replications) -> [f64; 5] {
+    let (mean, sd) = (readings.mean(), readings.sd());
+    [mean, sd, sd / mean, readings.quantile(0.0), readings.quantile(1.0)]
+}
+
+/// Published numbers among replications.
+struct Placements(Table);
+
+impl Placements {
+    /// Passes if a number that rounds to the published one is within the central 99%.
+    fn place(
+        &mut self,
+        what: &str,
+        published: f64,
+        last_digit: f64,
+        one_run: f64,
+        all: &Replications,
+    ) -> Check {
+        let (low, high) = all.central(0.99);
+        let passed = published + last_digit / 2.0 >= low && published - last_digit / 2.0 <= high;
+        let percentile = 100.0 * all.share_below(published);
+        self.0.push(row![
+            what,
+            published,
+            one_run,
+            all.mean(),
+            low,
+            high,
+            percentile,
+            if passed { "yes" } else { "no" }
+        ]);
+        Check { text: format!("{what} {published} at percentile {percentile:.0}"), passed }
+    }
+}
+
+/// Figure 9.2 or 9.3.
+fn distribution(number: u32, name: &str, steps: u32, readings: &[f64]) -> Figure {
+    let (law, width) = (clock(5).law(steps).expect("the law is small"), f64::from(steps) / 20.0);
+    let density = |bin: u32| {
+        let low = f64::from(bin) * width - 0.1;
+        let inside = readings.iter().filter(|&&x| (low..low + width).contains(&x)).count();
+        (low + width / 2.0, inside as f64 / readings.len() as f64 / width)
+    };
+    let exact = (0..13 * steps)
+        .zip(law.probabilities())
+        .map(|(count, p)| (f64::from(count) / 5.0, 5.0 * p));
+    let title = format!("Figure 9.{number}: readings of the {name} duration ({steps} steps)");
+    let mut figure = Figure::new(
+        format!("figure-9-{number}"),
+        title,
+        "Reading Sa / Ni (steps)",
+        "Density (per step)",
+    )
+    .with(
+        Series::line("one run of 500 trials", number as usize - 2, (0..52).map(density))
+            .drawn(Style::Bars),
+    )
+    .with(Series::line("exact law", None, exact))
+    .captioned("The clock's readings during the training in Figure 9.1.");
+    figure.x.limits = Some((0.0, 2.6 * f64::from(steps)));
+    figure
+}
+
+/// Figure 9.4, and the bisection points of its replications.
+fn psychometric(run: Run) -> Result<(Figure, Vec<f64>), Stopped> {
+    let curves =
+        runs(&run.plan(settings!("9-4")), "subjects", ["duration", "p_long"], 7, run.options)?;
+    let pairs = |run: &Vec<[f64; 2]>| run.iter().map(|&[x, y]| (x, y)).collect::<Vec<_>>();
+    let fine = BisectionParams {
+        criterion: Some(38.0),
+        durations: (20..=80).collect(),
+        ..Default::default()
+    };
+    let exact =
+        Bisection::new(fine).expect("valid settings").exact_p_long().expect("a criterion is given");
+    let mut figure = Figure::new(
+        "figure-9-4",
+        "Figure 9.4: bisection with a criterion of 38",
+        "Duration (steps)",
+        "P(long)",
+    )
+    .with(Series::line("exact", None, (20..).map(f64::from).zip(exact)))
+    .with(Series::line("one run of 500 trials", 0, pairs(&curves[0])).drawn(Style::Dots))
+    .between(-0.03, 1.03)
+    .captioned("At the criterion that the thesis's run ended on.");
+    figure.x.marks.push((40.0, "geometric mean".into()));
+    Ok((figure, curves.iter().filter_map(|run| rises_through(&pairs(run), 0.5)).collect()))
+}
+
+pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
+    let training =
+        runs(&run.plan(settings!("9-1")), "training", ["reading", "criterion"], 1000, run.options)?;
+    let columns =
+        ["number", "published", "one run", "mean of runs", "0.5%", "99.5%", "percentile", "within"];
+    let mut placements = Placements(Table::new("table-9-1", columns));
+    let readings = |run: &[[f64; 2]], side: usize| {
+        run.iter().skip(side).step_by(2).map(|row| row[0]).collect::<Vec<_>>()
+    };
+    let mut placed = Vec::new();
+    for (side, (name, published)) in TABLE_9_1.into_iter().enumerate() {
+        let all: Vec<[f64; 5]> = training
+            .iter()
+            .map(|run| statistics(readings(run, side).into_iter().collect()))
+            .collect();
+        for (i, statistic) in STATISTICS.into_iter().enumerate() {
+            let values = all.iter().map(|run| run[i]).collect();
+            placed.push(placements.place(
+                &format!("{name} {statistic}"),
+                published[i],
+                LAST_DIGIT[i],
+                all[0][i],
+                &values,
+            ));
+        }
+    }
+    let ends: Replications = training.iter().map(|run| run[999][1]).collect();
+    let end = placements.place("final criterion", 38.0, 1.0, training[0][999][1], &ends);
+    let (figure_9_4, points) = psychometric(run)?;
+    let bisection_points: Replications = points.iter().copied().collect();
+
+    let rat = |inputs| {
+        Bisection::new(BisectionParams { inputs, ..Default::default() }).expect("valid settings")
+    };
+    let equilibrium = |inputs| rat(inputs).equilibrium().expect("errors are common enough");
+    let equilibria = INPUTS.map(equilibrium);
+    let by_trial = across(&training[..500], 1);
+    let trials = || (1..).map(f64::from);
+    let mut learning = Figure::new(
+        "figure-9-1",
+        "Figure 9.1: learning the criterion",
+        "Training trial",
+        "Criterion Sm / Ni (steps)",
+    )
+    .with(
+        Series::line(
+            "mean, with 95% of runs",
+            None,
+            trials().zip(by_trial.iter().map(Replications::mean)),
+        )
+        .within(by_trial.iter().map(|all| all.central(0.95))),
+    )
+    .with(Series::line("one run", 0, trials().zip(training[0].iter().map(|row| row[1]))))
+    .with(
+        Series::line("exact equilibrium", 1, [1.0, 1000.0].map(|trial| (trial, equilibrium(5))))
+            .drawn(Style::Dashed),
+    )
+    .with(Series::line("the thesis's end", 2, [(1000.0, 38.0)]).drawn(Style::Dots))
+    .captioned("Only errors move the criterion, so it falls ever more slowly.");
+    learning.y.marks.push((40.0, "geometric mean".into()));
+    learning.x.limits = Some((0.0, 1020.0));
+
+    let stalled = run.plan_with(settings!("9-1"), |experiment| {
+        experiment.set("subjects", 500)?.sweep("inputs", INPUTS)
+    });
+    let stalled = runs(&stalled, "subjects", ["criterion"], 500 * 7, run.options)?;
+    let mean =
+        |rows: &Vec<[f64; 1]>| rows.iter().map(|row| row[0]).collect::<Replications>().mean();
+    let cvs = INPUTS.map(|inputs| cv(inputs, 80));
+    let mut by_cv = Figure::new(
+        "figure-9-equilibrium",
+        "The criterion and the clock's precision",
+        "CV of the clock at 80 steps",
+        "Criterion (steps)",
+    )
+    .with(
+        Series::line("exact equilibrium", 1, cvs.into_iter().zip(equilibria)).drawn(Style::Marked),
+    )
+    .with(
+        Series::line("mean after 1000 trials", 0, cvs.into_iter().zip(stalled.iter().map(mean)))
+            .drawn(Style::Marked),
+    )
+    .captioned(
+        "Not in the thesis. From left to right the clock has 20, 15, 10, 7, 5, 3, 2 and 1 inputs.",
+    );
+    by_cv.y.marks.push((40.0, "geometric mean".into()));
+
+    // As the clock gets precise, the equilibrium tends to where the two gamma tails fall alike.
+    let precise_limit = (80.0_f64 / 20.0).ln() / (1.0 / 20.0 - 1.0 / 80.0);
+    let law = |steps| clock(5).law(steps).expect("the law is small");
+    let errors = law(20)
+        .expect(|count| (count > 190).into())
+        .midpoint(law(80).expect(|count| (count < 190).into()));
+    let joined = |checks: &[Check]| Check {
+        text: format!(
+            "{} of {} are within the central 99% of runs",
+            checks.iter().filter(|check| check.passed).count(),
+            checks.len()
+        ),
+        passed: checks.iter().all(|check| check.passed),
+    };
+    let claim =
+        |name, place, statement, checks| Claim::new(name, (THESIS, place), statement, checks);
+    let claims = vec![
+        claim("cv-10", "section 8.6", "With 10 inputs, the clock's CV is about 0.2", vec![between("exact CV at 100 steps", cv(10, 100), 0.19, 0.21)]),
+        claim("cv-5", "section 9.5", "With 5 inputs, the clock's CV is 0.26", vec![placed[7].clone(), between("exact CV at 80 steps", cv(5, 80), 0.255, 0.265)])
+            .or_else("The exact value is 0.28. A sample of 500 can give 0.26, but it is a low one."),
+        claim("table-9.1", "Table 9.1", "The means, SDs, CVs and extremes of 500 readings are as tabled", vec![joined(&placed[..9]), placed[9].clone()])
+            .or_else("The table gives a maximum of 69 for readings whose mean is 81.1, which must be a slip. Its other nine numbers could come from one run."),
+        claim("overlap", "section 9.5", "The two distributions only just cross", vec![between("exact error rate at a criterion of 38", errors, 0.001, 0.02)]),
+        claim("9.1", "Figure 9.1", "The criterion converges to about 38, near the geometric mean", vec![end, between("equilibrium", equilibrium(5), 37.0, 39.0)])
+            .or_else("A run can well stand at 38 after 1000 trials, but it has not converged. It is still falling, towards an equilibrium near 35."),
+        claim(
+            "below-arithmetic",
+            "section 9",
+            "The best criterion is always between S and the arithmetic mean",
+            vec![below("highest equilibrium for 1 to 20 inputs", greatest(equilibria), 50.0), above("lowest", least(equilibria), 20.0)],
+        ),
+        claim(
+            "geometric-mean",
+            "section 9",
+            "Some CV puts the best criterion at the geometric mean, 40",
+            vec![above("highest equilibrium, in the limit of a precise clock", greatest(equilibria).max(precise_limit), 39.5)],
+        )
+        .or_else(
+            "The equilibrium rises with precision, but never reaches 37. A precise clock can end \
+             training at 40 or above, but only because it makes too few errors to move from its start at 50.",
+        ),
+        claim("higher-cv", "section 9.5", "A higher CV moves the criterion towards S", vec![above("least fall in equilibrium from one CV to the next", least(equilibria.windows(2).map(|pair| pair[1] - pair[0])), 0.0)]),
+        claim("more-inputs", "section 9.5", "Raising the inputs raises the CV", vec![above("change in CV from 5 to 10 inputs", cv(10, 80) - cv(5, 80), 0.0)])
+            .or_else("The CV falls with the square root of the inputs, as the thesis's own 0.2 and 0.26 show. It must mean lowering them."),
+        claim(
+            "9.4",
+            "Figure 9.4",
+            "With a criterion of 38, half the answers are long at close to 40 steps",
+            vec![between("mean bisection point", bisection_points.mean(), 38.0, 42.0)],
+        ),
+    ];
+
+    let section = Section::new(
+        "Bisection",
+        "Section 9 of the thesis. The figures show one run at its sample sizes. The table places each \
+         published number among 4000 such runs; it is within them if a number that rounds to it is in \
+         their central 99%.",
+    );
+    let distributions = [(2, "short", 20), (3, "long", 80)].map(|(number, name, steps)| {
+        distribution(number, name, steps, &readings(&training[0], number as usize - 2))
+    });
+    let section = section.showing([learning]).showing(distributions).showing([figure_9_4, by_cv]);
+    Ok(Findings { section: section.listing(placements.0), claims })
+}

@@ -1,0 +1,38 @@
+//! Experiments on dopatime's tasks: groups, subjects who differ, sweeps and shards, run on rayon.
+//!
+//! An [`Experiment`] says what to run, and checking it gives a [`Plan`]. A seed gives the same
+//! numbers for any thread count, shard count and vector width. Work runs on rayon's current pool.
+//!
+//! ```
+//! use dopatime_runner::{Experiment, Options, Setting};
+//!
+//! let mut experiment = Experiment::new("mfft")?;
+//! experiment.set("subjects", 12)?.set("trial_seconds", 15)?;
+//! experiment.group("control")?;
+//! experiment.set_in_group("adhd", "appetite_gain", Setting::Normal { mean: 2.3, sd: 0.4 })?;
+//!
+//! let [control, adhd] = &experiment.plan()?.curves(&Options::default())?[..] else { unreachable!() };
+//! assert!(control[0].value - adhd[0].value > 5.0 * adhd[0].se);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod batches;
+mod cell;
+mod experiment;
+mod options;
+mod plan;
+mod schedule;
+mod shard;
+mod summary;
+mod table;
+mod tables;
+
+pub use batches::simulate_subjects;
+pub use cell::{Cell, Subject};
+pub use experiment::{Changes, DEFAULT_SEED, Experiment, ExperimentError, Setting, sweep_values};
+pub use options::Options;
+pub use plan::{MAX_CELLS, MAX_WORK, Plan};
+pub use shard::Shard;
+pub use summary::{Point, Sums, Totals};
+pub use table::{Entry, Table};
+pub use tables::{Layout, SUBJECTS, SUMMARY};

@@ -1,0 +1,89 @@
+//! The `dopatime` command line, as a library that other front ends can drive.
+//!
+//! Arguments become a [`Request`]. Its [`Job`] does the work in [`Part`]s, which can be spread over
+//! shards, and [`deliver`] turns those into tables and a report for an [`Output`].
+//!
+//! To use the models from Rust, depend on `dopatime-tasks` or `dopatime-runner` instead.
+//!
+//! ```
+//! assert_eq!(dopatime::main(["dopatime", "predict", "bisection", "--set", "criterion=38"]), 0);
+//! ```
+
+mod cli;
+mod console;
+mod job;
+mod jobs;
+mod request;
+mod shards;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+use clap::{CommandFactory, Parser};
+use dopatime_io::Folder;
+use dopatime_runner::Options;
+
+pub use crate::cli::Cli;
+use crate::cli::Command;
+use crate::console::{Console, Progress};
+pub use crate::job::{Computed, Fill, Job, Output, Part, Source, Stream, Take, deliver};
+pub use crate::request::Request;
+
+/// Runs the command line, and returns its exit code.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            error.print().ok();
+            return error.exit_code() as u8;
+        }
+    };
+    let Err(error) = run(&cli) else { return 0 };
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return 0;
+    }
+    writeln!(std::io::stderr(), "error: {error:#}").ok();
+    1
+}
+
+fn run(cli: &Cli) -> anyhow::Result<()> {
+    let text = match &cli.command {
+        Command::Schema => format!("{:#}\n", dopatime_io::schema()).into_bytes(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "dopatime", &mut script);
+            script
+        }
+        _ => {
+            let threads = cli.command.work().threads.unwrap_or(0).into();
+            return rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()?
+                .install(|| run_job(cli));
+        }
+    };
+    Ok(std::io::stdout().write_all(&text)?)
+}
+
+fn run_job(cli: &Cli) -> anyhow::Result<()> {
+    let (request, results) = (Request::new(cli)?, cli.command.results());
+    let folder = request
+        .folder
+        .as_ref()
+        .map(|path| Folder::create(path, request.record.clone(), results.overwrite()));
+    let progress = Progress::new();
+    let options =
+        Options { level: cli.command.work().level()?, progress: &|work| progress.advance(work) };
+    let mut console = Console::new(&request, results.format(), folder.transpose()?, &progress);
+    match (request.record.shard, &request.merged) {
+        (Some(shard), _) => shards::write(&request, shard, &options, &mut console)?,
+        (None, Some(shards)) => deliver(&*request.job, shards, &mut console)?,
+        (None, None) => {
+            deliver(&*request.job, &Computed { job: &*request.job, options }, &mut console)?
+        }
+    }
+    console.finish()
+}

@@ -1,0 +1,98 @@
+//! The command line, as its users meet it.
+
+mod docs;
+mod folders;
+mod reproduce;
+mod simulate;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+type Row = HashMap<String, String>;
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn rows(csv: &str) -> Vec<Row> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+/// A scratch folder to run commands in.
+struct Lab(tempfile::TempDir);
+
+impl Lab {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Everything in a folder, by name.
+    fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
+        entries
+            .map(|e| {
+                (e.file_name().into_string().unwrap(), std::fs::read(e.path()).unwrap_or_default())
+            })
+            .collect()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dopatime"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs a line in `sh`, with the product on the path.
+    #[cfg(unix)]
+    fn shell(&self, line: &str) -> Output {
+        let folder = Path::new(env!("CARGO_BIN_EXE_dopatime")).parent().unwrap();
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+        Command::new("sh")
+            .args(["-ec", line])
+            .env("PATH", path)
+            .current_dir(self.0.path())
+            .output()
+            .unwrap()
+    }
+
+    /// The standard output and error of a command that must succeed.
+    #[track_caller]
+    fn both(&self, arguments: &str) -> (String, String) {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(status.success(), "{arguments}: {stderr}");
+        (stdout, stderr)
+    }
+
+    #[track_caller]
+    fn ok(&self, arguments: &str) -> String {
+        self.both(arguments).0
+    }
+
+    /// Checks that a command fails cleanly, with a message that has all of `words`.
+    #[track_caller]
+    fn fails(&self, arguments: &str, words: &[&str]) {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let message = String::from_utf8(stderr).unwrap();
+        assert!(
+            matches!(status.code(), Some(1 | 2)) && stdout.is_empty(),
+            "{arguments}: {status} {message}"
+        );
+        assert!(words.iter().all(|word| message.contains(word)), "{arguments}: {message}");
+    }
+}
