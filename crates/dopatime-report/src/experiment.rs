@@ -339,15 +339,13 @@ impl<'a> ExperimentFigures<'a> {
                 ..Batch::whole(&*subject.model, subject.key, condition)
             };
             let (mut points, length) = (Vec::new(), cell.model.points(condition));
-            let mut keep = |row: &[Datum]| {
-                points.extend(
-                    row[time]
-                        .number()
-                        .zip(row[trial].number())
-                        .filter(|(time, _)| *time as usize % length.div_ceil(1000) == 0),
-                );
-                Ok(())
-            };
+            let mut keep =
+                |row: &[Datum]| {
+                    points.extend(row[time].number().zip(row[trial].number()).filter(
+                        |(time, _)| (*time as usize).is_multiple_of(length.div_ceil(1000)),
+                    ));
+                    Ok(())
+                };
             subject.model.trace(table, &batch, &Context::default(), &mut keep).ok()?;
             let title = join([
                 "Single trials".into(),

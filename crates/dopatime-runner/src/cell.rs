@@ -51,7 +51,7 @@ fn within(
         parts.chain(subject.map(|index| format!("subject {}", index + 1))).collect();
     let place =
         if parts.is_empty() { String::new() } else { format!("for {}: ", parts.join(", ")) };
-    ExperimentError::Within { group: group.map(Into::into), place, error }
+    ExperimentError::Within { group: group.map(Into::into), place, error: error.into() }
 }
 
 impl<'a> Cell<'a> {

@@ -31,7 +31,7 @@ pub enum ExperimentError {
         /// The group, sweep values and subject, in words.
         place: String,
         /// What is wrong there.
-        error: ParameterError,
+        error: Box<ParameterError>,
     },
     /// An exact prediction was asked for, and there is none.
     #[error("{0}; `simulate` can estimate it")]

@@ -134,10 +134,8 @@ impl Experiment {
                     "{} is set for this group and also swept; remove one of the two",
                     parameter.name
                 );
-                let error = ParameterError::Conflict {
-                    names: std::slice::from_ref(&parameter.name),
-                    cause,
-                };
+                let names = std::slice::from_ref(&parameter.name);
+                let error = ParameterError::Conflict { names, cause }.into();
                 let place = format!("for group `{group}`: ");
                 return Err(ExperimentError::Within { group: Some(group.clone()), place, error });
             }
