@@ -6,7 +6,7 @@ use std::path::Path;
 /// A file that cannot be read or written, or a mistake in one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileError {
-    /// The file's name.
+    /// The file's name, or nothing if no one file is at fault.
     pub file: String,
     /// The line, or a spreadsheet's row, counted from 1.
     pub line: Option<u64>,
@@ -27,6 +27,11 @@ impl FileError {
         }
     }
 
+    /// A fault in what was asked for, or in the files together.
+    pub fn general(cause: impl ToString) -> Self {
+        Self::new("", cause)
+    }
+
     /// The same fault, on a line.
     #[must_use]
     pub fn at(self, line: impl Into<Option<u64>>) -> Self {
@@ -45,6 +50,7 @@ impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             Some(line) => write!(f, "{}, line {line}: {}", self.file, self.cause),
+            None if self.file.is_empty() => f.write_str(&self.cause),
             None => write!(f, "{}: {}", self.file, self.cause),
         }
     }

@@ -17,9 +17,11 @@
 //! ```
 
 mod aligned;
+pub mod data;
 mod error;
 mod experiment;
 mod folder;
+pub mod import;
 mod record;
 mod writer;
 

@@ -86,17 +86,24 @@ impl<W: Write> TableWriter<W> {
     }
 }
 
+/// Gives `take` a value as text, with every digit.
+#[inline]
+pub(crate) fn spell<T>(datum: Datum, take: impl FnOnce(&str) -> T) -> T {
+    match datum {
+        Datum::Empty => take(""),
+        Datum::Whole(x) => take(itoa::Buffer::new().format(x)),
+        Datum::Real(x) => take(without_point_zero(ryu::Buffer::new().format(x))),
+        Datum::Single(x) => take(without_point_zero(ryu::Buffer::new().format(x))),
+        Datum::Flag(flag) => take(if flag { "true" } else { "false" }),
+        Datum::Text(text) => take(text),
+    }
+}
+
 fn csv_row<W: Write>(out: &mut csv::Writer<W>, row: &[Datum]) -> csv::Result<()> {
-    let (mut whole, mut real) = (itoa::Buffer::new(), ryu::Buffer::new());
-    for datum in row {
-        match *datum {
-            Datum::Empty => out.write_field(""),
-            Datum::Whole(x) => out.write_field(whole.format(x)),
-            Datum::Real(x) => out.write_field(without_point_zero(real.format(x))),
-            Datum::Single(x) => out.write_field(without_point_zero(real.format(x))),
-            Datum::Flag(flag) => out.write_field(if flag { "true" } else { "false" }),
+    for &datum in row {
+        match datum {
             Datum::Text(text) if is_formula(text) => out.write_field(format!("'{text}")),
-            Datum::Text(text) => out.write_field(text),
+            _ => spell(datum, |text| out.write_field(text)),
         }?;
     }
     out.write_record(None::<&[u8]>)

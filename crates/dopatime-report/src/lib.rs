@@ -15,10 +15,12 @@
 
 mod experiment;
 mod figure;
+mod fit;
 mod report;
 mod reproduce;
 
 pub use experiment::ExperimentFigures;
 pub use figure::{Axis, Figure, HeatMap, Series, Style};
+pub use fit::{DRAWN_SETS, FitStyle, fit_report};
 pub use report::{Report, ReportError, Section};
 pub use reproduce::{Claim, Reproduction, Verdict, reproduce};

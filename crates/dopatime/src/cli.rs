@@ -1,7 +1,7 @@
 //! The command line's grammar.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -9,6 +9,9 @@ use dopatime_io::{Format, Overwrite};
 use dopatime_math::lanes::VectorLevel;
 use dopatime_runner::Shard;
 use dopatime_tasks::{TASKS, Task, find_name};
+use serde::Serialize;
+
+use crate::jobs::{fit, import};
 
 /// Simulate, fit and plan studies with published models of ADHD and interval timing.
 #[derive(Debug, Parser)]
@@ -73,6 +76,18 @@ pub(crate) enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Fit models to data
+    #[command(
+        subcommand,
+        after_help = "Example:\n  dopatime simulate bisection --table trials | dopatime fit bisection -"
+    )]
+    Fit(FitCommand),
+    /// Cut records of timed events into trials, for `fit peak`
+    #[command(
+        subcommand,
+        after_help = "Example:\n  dopatime import events fixtures/data/events.csv --trial-type peak=tone_on:tone_off:press"
+    )]
+    Import(ImportCommand),
     /// Join the shards of a run into its results
     #[command(
         after_help = "Example:\n  dopatime simulate mfft --set subjects=100 --shard 1/2 --out part-1\n  \
@@ -97,6 +112,91 @@ pub(crate) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum FitCommand {
+    /// Psychometric functions, from single trials or counts
+    #[command(
+        after_help = "Models: accumulator (the default), scalar-gaussian, diffusion, log-gaussian, gaussian, logistic.\n\
+        Tables: fits, curves, comparison; with --subject, groups and contrasts.\n\n\
+        Example:\n  dopatime fit bisection fixtures/data/bisection.csv --duration ms --response key --subject id --by drug"
+    )]
+    Bisection(FitArgs<fit::Bisection>),
+    /// Single trials' starts and stops, and the mean response curve
+    #[command(after_help = "Models: accumulator and gaussian (both by default).\n\
+        Tables: fits, trials, curves, correlations, comparison, superimposition; with --subject, groups and contrasts.\n\n\
+        Example:\n  dopatime simulate peak --set trials=100 --table responses | dopatime fit peak -")]
+    Peak(FitArgs<fit::Peak>),
+    /// Theories of ADHD, from children's single trials or counts
+    #[command(
+        after_help = "Models: basic-td, state-regulation and cognitive-deficit (all by default, unless --free is given).\n\
+        Tables: fits, curves, comparison; with --subject, groups and contrasts.\n\n\
+        Example:\n  dopatime simulate --config fixtures/examples/mfft-groups.toml --table trials | dopatime fit mfft - --where group=adhd"
+    )]
+    Mfft(FitArgs<fit::Mfft>),
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum ImportCommand {
+    /// From MED-PC text files with an array of TIME.CODE values
+    #[command(after_help = "Tables: responses, sessions.\n\n\
+        Example:\n  dopatime import medpc fixtures/data/medpc.txt --array C --tick 0.1 --trial-type peak=530:330:100")]
+    Medpc(DataArgs<import::MedpcOptions>),
+    /// From tables with a time and a code in each row
+    #[command(after_help = "Tables: responses, sessions.\n\n\
+        Example:\n  dopatime import events fixtures/data/events.csv --trial-type peak=tone_on:tone_off:press")]
+    Events(DataArgs<import::EventOptions>),
+}
+
+/// The arguments of a command that reads users' data.
+#[derive(Debug, Args)]
+pub(crate) struct DataArgs<T: Args> {
+    #[command(flatten)]
+    options: T,
+    /// The run.json of an earlier run, to run again with any changes given here
+    #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
+    config: Option<PathBuf>,
+    #[command(flatten, next_help_heading = None::<&str>)]
+    common: Common,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct FitArgs<K: fit::Kind> {
+    #[command(flatten)]
+    data: DataArgs<fit::FitOptions<K>>,
+    #[command(flatten)]
+    shard: ShardArg,
+}
+
+/// What a command that reads users' data was given.
+pub(crate) struct DataCommand<'a> {
+    pub name: &'static str,
+    pub options: serde_json::Value,
+    pub config: Option<&'a Path>,
+    pub shard: Option<Shard>,
+    common: &'a Common,
+}
+
+impl<T: Args + Serialize> DataArgs<T> {
+    fn command(&self, name: &'static str, shard: Option<Shard>) -> DataCommand<'_> {
+        DataCommand {
+            name,
+            options: serde_json::json!(self.options),
+            config: self.config.as_deref(),
+            shard,
+            common: &self.common,
+        }
+    }
+}
+
+/// Reads a number that JSON can hold.
+pub(crate) fn finite(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|x: &f64| x.is_finite())
+        .ok_or("it must be a number, with a point for any decimals")
 }
 
 /// Reads a task's name as a person types it, and offers the names to help and completion.
@@ -147,7 +247,7 @@ pub(crate) struct ChangeArgs {
 #[derive(Debug, Args)]
 pub(crate) struct ShardArg {
     /// Do only part K of N, counted from 1, for `merge` to join
-    #[arg(long, value_name = "K/N", requires = "out")]
+    #[arg(long, value_name = "K/N", requires = "out", help_heading = "Results")]
     pub shard: Option<Shard>,
 }
 
@@ -226,14 +326,25 @@ impl Results {
 }
 
 impl Command {
+    pub fn data(&self) -> Option<DataCommand<'_>> {
+        Some(match self {
+            Self::Fit(FitCommand::Bisection(fit)) => {
+                fit.data.command("fit bisection", fit.shard.shard)
+            }
+            Self::Fit(FitCommand::Peak(fit)) => fit.data.command("fit peak", fit.shard.shard),
+            Self::Fit(FitCommand::Mfft(fit)) => fit.data.command("fit mfft", fit.shard.shard),
+            Self::Import(ImportCommand::Medpc(import)) => import.command("import medpc", None),
+            Self::Import(ImportCommand::Events(import)) => import.command("import events", None),
+            _ => return None,
+        })
+    }
+
     pub fn common(&self) -> Option<&Common> {
         match self {
             Self::Reproduce { common, .. }
             | Self::Simulate { common, .. }
             | Self::Predict { common, .. } => Some(common),
-            Self::Params { .. } | Self::Merge { .. } | Self::Schema | Self::Completions { .. } => {
-                None
-            }
+            _ => self.data().map(|data| data.common),
         }
     }
 

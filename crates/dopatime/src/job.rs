@@ -1,6 +1,9 @@
 //! The shape that every command's work has, so that each gets shards, folders and front ends alike.
 
 use anyhow::Result;
+use dopatime_fit::Analysis;
+use dopatime_io::Record;
+use dopatime_io::data::Frames;
 use dopatime_report::Report;
 use dopatime_runner::{Options, Point, Shard, Sums, Table};
 use dopatime_tasks::{Rows, Stopped};
@@ -16,6 +19,17 @@ pub enum Part {
     Exact(usize, Vec<Point>),
     /// A finished report, which holds its tables.
     Report(Report),
+    /// The fits to one set of data.
+    Analysis(Box<Analysis>),
+}
+
+/// What a job's results are wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// This table alone.
+    Table(&'static str),
+    /// Every table, and the report.
+    Everything,
 }
 
 /// Takes parts, in order.
@@ -35,6 +49,12 @@ pub struct Stream {
 pub trait Job: Send + Sync {
     /// The names of its tables, the main one first.
     fn tables(&self) -> Vec<&'static str>;
+
+    /// Reads the user's data, notes what it found in the record, and returns notes for the user.
+    /// It comes before [`parts`](Self::parts) and [`rows`](Self::rows).
+    fn load(&mut self, _: &Frames, _: Use, _: &mut Record) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// A shard's work, in the units that [`Options::progress`] is told, or 0 if that is not known.
     fn work(&self, _shard: Shard) -> u64 {
@@ -70,6 +90,10 @@ pub trait Source {
     fn parts(&self, take: &mut Take) -> Result<()>;
     /// Gives all the rows of a streamed table.
     fn rows(&self, table: &str, rows: &mut Rows) -> Result<()>;
+    /// How to do any work that is left.
+    fn options(&self) -> Options<'_> {
+        Options::default()
+    }
 }
 
 /// Work that is done here and now.
@@ -87,6 +111,10 @@ impl Source for Computed<'_> {
 
     fn rows(&self, table: &str, rows: &mut Rows) -> Result<()> {
         self.job.rows(table, Shard::WHOLE, &self.options, rows)
+    }
+
+    fn options(&self) -> Options<'_> {
+        self.options
     }
 }
 

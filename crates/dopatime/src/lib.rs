@@ -26,7 +26,7 @@ use dopatime_runner::Options;
 pub use crate::cli::Cli;
 use crate::cli::Command;
 use crate::console::{Console, Progress};
-pub use crate::job::{Computed, Fill, Job, Output, Part, Source, Stream, Take, deliver};
+pub use crate::job::{Computed, Fill, Job, Output, Part, Source, Stream, Take, Use, deliver};
 pub use crate::request::Request;
 
 /// Runs the command line, and returns its exit code.

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use dopatime_io::data::Frames;
 use dopatime_io::{ExperimentFile, Record};
 use dopatime_runner::{DEFAULT_SEED, Experiment, ExperimentError, sweep_values};
 use dopatime_tasks::{Task, find_name};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cli::{ChangeArgs, Cli, Command};
-use crate::job::Job;
+use crate::job::{Job, Use};
 use crate::jobs;
 use crate::shards::Shards;
 
@@ -36,6 +37,12 @@ pub struct Request {
 impl Request {
     /// Reads any files of settings, and checks everything that can be checked before running.
     pub fn new(cli: &Cli) -> Result<Self> {
+        Self::with(cli, &Frames::new(), false)
+    }
+
+    /// [`new`](Self::new), with `frames` in place of the files that have their names. With
+    /// `everything`, the job can give every table and the report even if there is no folder.
+    pub fn with(cli: &Cli, frames: &Frames, everything: bool) -> Result<Self> {
         let (results, seed) =
             (cli.command.results(), cli.command.common().and_then(|common| common.seed));
         let (mut notes, mut folder, mut merged, mut file) = (Vec::new(), results.out, None, None);
@@ -65,9 +72,14 @@ impl Request {
                 Record::new("params", DEFAULT_SEED, Some(Experiment::new(task.name)?))
             }
             Command::Merge { shards, .. } => merged.insert(Shards::open(shards)?).record(),
-            Command::Schema | Command::Completions { .. } => bail!("this command has no tables"),
+            command => {
+                let data = command.data().context("this command has no tables")?;
+                let mut record = resume(data.name, data.config)?;
+                overlay(&mut record, data.options);
+                Record { seed: seed.unwrap_or(record.seed), shard: data.shard, ..record }
+            }
         };
-        let job = jobs::build(&record).map_err(|error| {
+        let mut job = jobs::build(&record).map_err(|error| {
             match (error.downcast::<ExperimentError>(), &file) {
                 (Ok(error), Some(file)) => file.locate(error).into(),
                 (Ok(error), None) => error.into(),
@@ -78,6 +90,12 @@ impl Request {
         let tables = job.tables();
         let named = |name: &String| find_name("table", name, tables.iter().copied());
         let table = tables[results.table.as_ref().map_or(Ok(0), named)?];
+        if merged.is_none() {
+            let wanted =
+                if everything || folder.is_some() { Use::Everything } else { Use::Table(table) };
+            notes.extend(job.load(frames, wanted, &mut record)?);
+            anchor_paths(&mut record, frames)?;
+        }
         let saved = if folder.is_some() {
             choose_saved(&*job, table, &mut record, &mut notes)
         } else {
@@ -128,7 +146,7 @@ fn resume(command: &str, config: Option<&Path>) -> Result<Record> {
         let earlier = Record::read(path)?;
         let same = earlier.command.as_deref() == Some(command);
         ensure!(
-            same || earlier.experiment.is_some(),
+            same || (earlier.experiment.is_some() && !command.contains(' ')),
             "{} is not a run of `{command}`",
             path.display()
         );
@@ -136,6 +154,30 @@ fn resume(command: &str, config: Option<&Path>) -> Result<Record> {
         record.options = if same { earlier.options } else { record.options };
     }
     Ok(record)
+}
+
+/// Puts the options that were given in place of an earlier run's.
+fn overlay(record: &mut Record, options: Value) {
+    for (name, value) in options.as_object().into_iter().flatten() {
+        if ![json!(null), json!(false), json!([])].contains(value) {
+            record.options.insert(name.clone(), value.clone());
+        }
+    }
+    record.options.sort_keys();
+}
+
+/// Makes a record's paths absolute, so that it runs again from any folder.
+fn anchor_paths(record: &mut Record, frames: &Frames) -> Result<()> {
+    let lists =
+        record.options.iter_mut().filter(|(name, _)| ["files", "join"].contains(&name.as_str()));
+    for file in lists.filter_map(|(_, list)| list.as_array_mut()).flatten() {
+        if let Some(path) = file.as_str().filter(|&path| path != "-" && !frames.contains_key(path))
+        {
+            *file = json!(std::path::absolute(path)?.to_string_lossy());
+        }
+    }
+    record.options.sort_keys();
+    Ok(())
 }
 
 fn experiment(task: Option<&Task>, file: Option<&ExperimentFile>) -> Result<Experiment> {

@@ -273,6 +273,9 @@ impl Figure {
 
     /// The figure as SVG.
     pub fn svg(&self) -> String {
-        SvgBackend.render_scene(&self.scene())
+        let svg = SvgBackend.render_scene(&self.scene());
+        // kuva numbers clipping paths across the process, so a figure's bytes would vary from run to run.
+        let id = svg.split_once("<clipPath id=\"").and_then(|(_, rest)| rest.split('"').next());
+        id.map_or_else(|| svg.clone(), |id| svg.replace(id, "plot-area"))
     }
 }

@@ -1,12 +1,13 @@
 //! Section 9 of the thesis: temporal bisection.
 
+use dopatime_fit::stats::Sample;
 use dopatime_math::Branching;
 use dopatime_runner::Table;
 use dopatime_tasks::curve::rises_through;
 use dopatime_tasks::{Bisection, BisectionParams, Stopped, row};
 
 use super::claim::{Check, above, below, between, greatest, least};
-use super::replications::{Replications, across, runs};
+use super::replications::{across, runs};
 use super::{Claim, Findings, Run, THESIS, settings};
 use crate::{Figure, Section, Series, Style};
 
@@ -26,7 +27,7 @@ fn cv(inputs: u32, steps: u32) -> f64 {
     variance.sqrt() / mean
 }
 
-fn statistics(readings: Replications) -> [f64; 5] {
+fn statistics(readings: Sample) -> [f64; 5] {
     let (mean, sd) = (readings.mean(), readings.sd());
     [mean, sd, sd / mean, readings.quantile(0.0), readings.quantile(1.0)]
 }
@@ -42,7 +43,7 @@ impl Placements {
         published: f64,
         last_digit: f64,
         one_run: f64,
-        all: &Replications,
+        all: &Sample,
     ) -> Check {
         let (low, high) = all.central(0.99);
         let passed = published + last_digit / 2.0 >= low && published - last_digit / 2.0 <= high;
@@ -141,10 +142,10 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
             ));
         }
     }
-    let ends: Replications = training.iter().map(|run| run[999][1]).collect();
+    let ends: Sample = training.iter().map(|run| run[999][1]).collect();
     let end = placements.place("final criterion", 38.0, 1.0, training[0][999][1], &ends);
     let (figure_9_4, points) = psychometric(run)?;
-    let bisection_points: Replications = points.iter().copied().collect();
+    let bisection_points: Sample = points.iter().copied().collect();
 
     let rat = |inputs| {
         Bisection::new(BisectionParams { inputs, ..Default::default() }).expect("valid settings")
@@ -163,7 +164,7 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
         Series::line(
             "mean, with 95% of runs",
             None,
-            trials().zip(by_trial.iter().map(Replications::mean)),
+            trials().zip(by_trial.iter().map(Sample::mean)),
         )
         .within(by_trial.iter().map(|all| all.central(0.95))),
     )
@@ -181,8 +182,7 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
         experiment.set("subjects", 500)?.sweep("inputs", INPUTS)
     });
     let stalled = runs(&stalled, "subjects", ["criterion"], 500 * 7, run.options)?;
-    let mean =
-        |rows: &Vec<[f64; 1]>| rows.iter().map(|row| row[0]).collect::<Replications>().mean();
+    let mean = |rows: &Vec<[f64; 1]>| rows.iter().map(|row| row[0]).collect::<Sample>().mean();
     let cvs = INPUTS.map(|inputs| cv(inputs, 80));
     let mut by_cv = Figure::new(
         "figure-9-equilibrium",

@@ -1,9 +1,10 @@
 //! What the models do beyond their sources. None of it is a published claim.
 
+use dopatime_fit::stats::Sample;
 use dopatime_runner::Plan;
 use dopatime_tasks::Stopped;
 
-use super::replications::{Replications, across, runs};
+use super::replications::{across, runs};
 use super::{Findings, Run, settings};
 use crate::{ExperimentFigures, Figure, Section, Series, Style};
 
@@ -48,7 +49,7 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
         groups.keys().zip(training.chunks(training.len() / groups.len())).enumerate()
     {
         let by_trial = across(training, 0);
-        let means = (1..).map(f64::from).zip(by_trial.iter().map(Replications::mean));
+        let means = (1..).map(f64::from).zip(by_trial.iter().map(Sample::mean));
         transition.series.push(
             Series::line(name, colour, means).within(by_trial.iter().map(|all| all.central(0.95))),
         );

@@ -1,11 +1,12 @@
 //! Section 8 of the thesis: the peak procedure.
 
+use dopatime_fit::stats::Sample;
 use dopatime_runner::Table;
 use dopatime_tasks::curve::{falls_through, height, peak_time, rises_through};
 use dopatime_tasks::{Model, Peak, PeakParams, Stopped, row};
 
 use super::claim::{above, below, between, greatest, least};
-use super::replications::{Replications, across, runs};
+use super::replications::{across, runs};
 use super::{Claim, Findings, Run, THESIS, settings};
 use crate::experiment::{by_condition, curve};
 use crate::{Figure, Section, Series, Style};
@@ -78,7 +79,7 @@ fn one_interval(run: Run) -> Result<([Figure; 2], [Claim; 2]), Stopped> {
         run.options,
     )?
     .concat();
-    let filled: Replications = trials
+    let filled: Sample = trials
         .iter()
         .filter(|row| row[0] > 0.0)
         .map(|[count, first, last]| count / (last - first + 1.0))

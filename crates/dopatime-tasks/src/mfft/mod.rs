@@ -44,55 +44,55 @@ parameters! {
         /// T, the length of a trial. Each length is a batch of its own.
         trial_seconds: Vec<u32> = vec![5, 10, 15], 1 => 100_000, in "s", for design;
         /// n, the number of pictures to choose from.
-        pictures: u32 = 6, 2 => 100;
+        pictures: u32 = 6, 2 => 100, usually 2 => 18;
         /// The first shape of the beta distribution that each trial's difficulty d is drawn from.
-        difficulty_alpha: f64 = 0.5, 0.001 => 1000;
+        difficulty_alpha: f64 = 0.5, 0.001 => 1000, usually 0.05 => 5;
         /// The second shape of that distribution.
-        difficulty_beta: f64 = 1.0, 0.001 => 1000;
+        difficulty_beta: f64 = 1.0, 0.001 => 1000, usually 0.05 => 5;
         /// An inspection is informative when a uniform number times d is below this.
         detection: f64 = 0.25, 0 => 1;
         /// The match is recognised at a glance only when d is at most this.
         glance_difficulty: f64 = 1.0, 0 => 1;
         /// R, the perceived size of the reward.
-        reward: f64 = 1.0, 0 => 1000;
+        reward: f64 = 1.0, 0 => 1000, usually 0 => 4;
         /// γ, the share of a reward's value that is left after a second's wait.
         discount: f64 = 1.0, 0 => 1;
         /// β in choosing what to do: 0 is random, and high values always take the best action.
-        brittleness: f64 = 6.0, 0 => 10_000;
+        brittleness: f64 = 6.0, 0 => 10_000, usually 0 => 24;
         /// β in choosing between giving the best guess and answering at random.
-        report_brittleness: f64 = 6.0, 0 => 10_000;
+        report_brittleness: f64 = 6.0, 0 => 10_000, usually 0 => 24;
         /// η, how far an informative inspection moves beliefs.
         learning_rate: f64 = 1.0, 0 => 1;
         /// φ, the value of playing. A negative value is a preference for staying on task.
-        action_bias: f64 = 0.0, -1000 => 1000;
+        action_bias: f64 = 0.0, -1000 => 1000, usually -2 => 3;
         /// The value of unsystematic work, as a share of systematic work's.
         unsystematic_value: f64 = 0.5, 0 => 1;
         /// θ, the gearing from a dopamine gap to drive. 0 switches appetite off.
-        appetite_gain: f64 = 0.0, 0 => 1000;
+        appetite_gain: f64 = 0.0, 0 => 1000, usually 0 => 12;
         /// Whether too much dopamine gives a drive as well as too little.
         appetite: Appetite = Appetite::TwoTailed;
         /// Whether the drive adds to the action bias or lowers brittleness.
         appetite_target: AppetiteTarget = AppetiteTarget::ActionBias;
         /// The dopamine level that appetite aims for. A correct answer adds 1 to the level.
-        dopamine_setpoint: f64 = 0.7, 0 => 100;
+        dopamine_setpoint: f64 = 0.7, 0 => 100, usually 0 => 3;
         /// How far dopamine may be from the setpoint with no drive.
-        dopamine_tolerance: f64 = 0.3, 0 => 100;
+        dopamine_tolerance: f64 = 0.3, 0 => 100, usually 0 => 2;
         /// The share of dopamine that is left after a second.
         dopamine_retention: f64 = 0.9, 0 => 1;
         /// Extension: the dopamine level at which a batch starts.
-        initial_dopamine: f64 = 0.0, 0 => 100;
+        initial_dopamine: f64 = 0.0, 0 => 100, usually 0 => 4;
         /// Extension: unscored trials before each batch.
         warmup_trials: u32 = 0, 0 => 1_000_000, for design;
         /// Extension: a stimulant, added to the dopamine level that appetite senses.
-        tonic_dopamine: f64 = 0.0, 0 => 100;
+        tonic_dopamine: f64 = 0.0, 0 => 100, usually 0 => 2;
         /// Δ, added to every belief before normalising, in each second without work.
-        memory_blur: f64 = 0.008, 0 => 100;
+        memory_blur: f64 = 0.008, 0 => 100, usually 0 => 0.24;
         /// Whether beliefs blur in working seconds too.
         blur_on_task: bool = false;
         /// The search stops once a belief exceeds this.
         certainty: f64 = 0.99, 0 => 1;
         /// Time lost at the start of each trial. Only whole seconds count.
-        start_delay: f64 = 0.0, 0 => 100_000, in "s";
+        start_delay: f64 = 0.0, 0 => 100_000, usually 0 => 8, in "s";
     }
 }
 

@@ -95,8 +95,9 @@ macro_rules! choice {
 /// Declares a task's parameters: a struct with defaults, and the list that describes it.
 ///
 /// A line is `name: type = default`, then for numbers `, min => max`, then optionally
-/// `, in "unit"`, and `, for design` if it cannot differ between subjects. Its doc comment is its
-/// meaning. `subjects` and `trials` are added to every task.
+/// `, usually low => high` for fits to search, `, in "unit"`, and `, for design` if it cannot differ
+/// between subjects. Its doc comment is its meaning.
+/// `subjects` and `trials` are added to every task.
 macro_rules! parameters {
     ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
         parameters! { @all $(#[$doc])* $name {
@@ -110,7 +111,7 @@ macro_rules! parameters {
     (@all $(#[$doc:meta])* $name:ident {$(
         $(#[doc = $meaning:literal])+
         $field:ident: $type:ty = $default:expr
-            $(, $min:literal => $max:literal)? $(, in $unit:literal)? $(, for $design:ident)?;
+            $(, $min:literal => $max:literal)? $(, usually $low:literal => $high:literal)? $(, in $unit:literal)? $(, for $design:ident)?;
     )*}) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq)]
@@ -135,6 +136,7 @@ macro_rules! parameters {
                     name: stringify!($field),
                     kind: <$type>::KIND,
                     range: [$(($min as f64, $max as f64),)? (0.0, 0.0)][0],
+                    usual: [$(($low as f64, $high as f64),)? $(($min as f64, $max as f64),)? (0.0, 0.0)][0],
                     unit: concat!($($unit)?),
                     optional: <$type>::OPTIONAL,
                     design: !stringify!($($design)?).is_empty(),

@@ -78,6 +78,8 @@ pub struct Parameter {
     pub kind: Kind,
     /// The least and greatest values of a number, both allowed.
     pub range: (f64, f64),
+    /// The part of that range which a fit searches, unless it is told another.
+    pub usual: (f64, f64),
     /// Its unit, if it has one.
     pub unit: &'static str,
     /// Whether it may be left unset, which [`meaning`](Self::meaning) then explains.

@@ -2,9 +2,13 @@
 
 use std::fmt;
 
-/// Whether two names are the same but for letter case, outer spaces, and `-` for `_`.
+/// Whether two names are the same but for letter case, outer spaces, and `-` or a space for `_`.
 pub fn same_name(a: &str, b: &str) -> bool {
-    let plain = |c: char| if c == '-' { '_' } else { c.to_ascii_lowercase() };
+    let plain = |c: char| match c {
+        '-' => '_',
+        _ if c.is_whitespace() => '_',
+        _ => c.to_lowercase().next().unwrap_or(c),
+    };
     a.trim().chars().map(plain).eq(b.trim().chars().map(plain))
 }
 

@@ -1,5 +1,7 @@
 //! Each command's job.
 
+pub(crate) mod fit;
+pub(crate) mod import;
 mod params;
 mod reproduce;
 mod simulate;
@@ -7,8 +9,10 @@ mod simulate;
 use anyhow::{Context, Result, bail};
 use dopatime_io::Record;
 use dopatime_runner::Shard;
+use serde::de::DeserializeOwned;
 
-use crate::job::Job;
+use self::fit::Fitting;
+use crate::job::{Job, Output, Part, Source, foreign_part};
 
 /// The job that a record describes.
 pub(crate) fn build(record: &Record) -> Result<Box<dyn Job>> {
@@ -19,6 +23,28 @@ pub(crate) fn build(record: &Record) -> Result<Box<dyn Job>> {
         "predict" => Box::new(simulate::Curves::exact(experiment()?)?),
         "params" => Box::new(params::Params(experiment()?.task())),
         "reproduce" => Box::new(reproduce::Reproduce { seed: record.seed }),
+        "fit bisection" => Box::new(Fitting::<fit::Bisection>::new(record)?),
+        "fit peak" => Box::new(Fitting::<fit::Peak>::new(record)?),
+        "fit mfft" => Box::new(Fitting::<fit::Mfft>::new(record)?),
+        "import medpc" | "import events" => Box::new(import::Import::default()),
         other => bail!("this version of dopatime has no command `{other}`"),
+    })
+}
+
+/// A record's options, as the type that they were made from.
+fn options<T: DeserializeOwned>(record: &Record) -> Result<T> {
+    T::deserialize(&record.options).context("the run's options are damaged")
+}
+
+/// Finishes a job whose one part is its report.
+fn finished_report(source: &dyn Source, output: &mut dyn Output) -> Result<()> {
+    source.parts(&mut |part| {
+        let Part::Report(report) = part else { return Err(foreign_part()) };
+        report
+            .sections
+            .iter()
+            .flat_map(|section| &section.tables)
+            .try_for_each(|table| output.whole(table))?;
+        output.report(report)
     })
 }

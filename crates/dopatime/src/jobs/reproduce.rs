@@ -3,7 +3,7 @@
 use anyhow::Result;
 use dopatime_runner::{Options, Shard};
 
-use crate::job::{Job, Output, Part, Source, Take, foreign_part};
+use crate::job::{Job, Output, Part, Source, Take};
 
 pub(super) struct Reproduce {
     pub seed: u64,
@@ -19,14 +19,6 @@ impl Job for Reproduce {
     }
 
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()> {
-        source.parts(&mut |part| {
-            let Part::Report(report) = part else { return Err(foreign_part()) };
-            report
-                .sections
-                .iter()
-                .flat_map(|section| &section.tables)
-                .try_for_each(|table| output.whole(table))?;
-            output.report(report)
-        })
+        super::finished_report(source, output)
     }
 }

@@ -1,0 +1,197 @@
+//! The search of a simulated likelihood.
+//!
+//! It moves on one fixed lattice, in steps that halve, so that searches from different starts and
+//! for different data keep meeting points that have been simulated already.
+
+use dopatime_runner::Options;
+use dopatime_tasks::Stopped;
+use foldhash::{HashMap, HashSet};
+
+use super::law::{Law, Sums};
+use super::theory::{Batches, MAX_FREE, Point, Theory};
+
+/// The search ends when a step each way changes the log-likelihood by less than this.
+const FINE: f64 = 0.02;
+/// A region of more points than this is a ridge or a plain, and not the top of a hill.
+const MAX_REGION: usize = 400;
+
+/// A place, the log-likelihood there, and the steps to its neighbours.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Top {
+    pub at: Point,
+    pub value: f64,
+    pub steps: Point,
+}
+
+pub(super) struct Search<'a> {
+    theory: &'a Theory,
+    batches: &'a [Batches],
+    options: &'a Options<'a>,
+    laws: HashMap<Point, Vec<Law>>,
+    /// The first grid.
+    surveyed: Vec<Top>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(theory: &'a Theory, batches: &'a [Batches], options: &'a Options<'a>) -> Self {
+        Self { theory, batches, options, laws: HashMap::default(), surveyed: Vec::new() }
+    }
+
+    pub fn laws(&mut self, at: Point) -> Result<&[Law], Stopped> {
+        if !self.laws.contains_key(&at) {
+            let laws =
+                self.batches.iter().map(|&batches| self.theory.law(at, batches, self.options));
+            self.laws.insert(at, laws.collect::<Result<_, _>>()?);
+        }
+        Ok(&self.laws[&at])
+    }
+
+    fn value(&mut self, at: Point, data: &[Sums]) -> Result<f64, Stopped> {
+        Ok(self.laws(at)?.iter().zip(data).map(|(law, &sums)| law.log_likelihood(sums)).sum())
+    }
+
+    /// The points a step either way along one parameter.
+    fn beside(&self, at: Point, axis: usize, step: u32) -> impl Iterator<Item = Point> + use<> {
+        let (last, here) = (self.theory.free[axis].steps(), at[axis]);
+        let ways = [here.saturating_sub(step), (here + step).min(last)];
+        ways.into_iter().filter(move |&there| there != here).map(move |there| {
+            let mut moved = at;
+            moved[axis] = there;
+            moved
+        })
+    }
+
+    /// The points a step away along one parameter, or along two.
+    fn neighbours(&self, at: Point, steps: Point) -> Vec<Point> {
+        let mut points = Vec::new();
+        for first in 0..self.theory.free.len() {
+            for point in self.beside(at, first, steps[first]) {
+                points.push(point);
+                points.extend(
+                    (0..first).flat_map(|second| self.beside(point, second, steps[second])),
+                );
+            }
+        }
+        points
+    }
+
+    /// Moves to the best neighbour until there is none better.
+    pub fn climb(&mut self, from: Top, data: &[Sums]) -> Result<Top, Stopped> {
+        let mut top = Top { value: self.value(from.at, data)?, ..from };
+        loop {
+            let before = top.at;
+            for at in self.neighbours(before, top.steps) {
+                let value = self.value(at, data)?;
+                if value > top.value {
+                    top = Top { at, value, ..top };
+                }
+            }
+            if top.at == before {
+                return Ok(top);
+            }
+        }
+    }
+
+    /// How much a step along one parameter lowers the log-likelihood, on the steeper side.
+    fn fall(&mut self, top: Top, axis: usize, step: u32, data: &[Sums]) -> Result<f64, Stopped> {
+        self.beside(top.at, axis, step)
+            .try_fold(0.0, |most: f64, at| Ok(most.max(top.value - self.value(at, data)?)))
+    }
+
+    /// Climbs in ever smaller steps, and gives up once it is hopelessly far below `rival`.
+    fn refine(&mut self, mut top: Top, rival: f64, data: &[Sums]) -> Result<Top, Stopped> {
+        loop {
+            top = self.climb(top, data)?;
+            let (before, mut falls) = (top.steps, 0.0);
+            for axis in (0..self.theory.free.len()).filter(|&axis| before[axis] > 1) {
+                let fall = self.fall(top, axis, before[axis], data)?;
+                falls += fall;
+                if fall > FINE || self.theory.free[axis].is_whole() {
+                    top.steps[axis] /= 2;
+                }
+            }
+            if top.steps == before || top.value + falls + 4.0 < rival {
+                return Ok(top);
+            }
+        }
+    }
+
+    /// The tops of the hills that the best few points of a grid are on, the highest first.
+    pub fn tops(&mut self, data: &[Sums]) -> Result<Vec<Top>, Stopped> {
+        let free = &self.theory.free;
+        let parts = [16, 8, 4, 2, 2][free.len() - 1];
+        let steps: Point = std::array::from_fn(|axis| {
+            free.get(axis).map_or(1, |free| free.steps().div_ceil(parts).next_power_of_two())
+        });
+        let mut grid = vec![[0; MAX_FREE]];
+        for (axis, free) in free.iter().enumerate() {
+            let places = (0..free.steps()).step_by(steps[axis] as usize).chain([free.steps()]);
+            let at = |place| {
+                grid.iter().map(move |point| {
+                    std::array::from_fn(|i| if i == axis { place } else { point[i] })
+                })
+            };
+            grid = places.flat_map(at).collect();
+        }
+        let mut surveyed = grid
+            .into_iter()
+            .map(|at| Ok(Top { at, value: self.value(at, data)?, steps }))
+            .collect::<Result<Vec<_>, _>>()?;
+        surveyed.sort_by(|a, b| b.value.total_cmp(&a.value));
+        let mut tops: Vec<Top> = Vec::new();
+        for &start in surveyed.iter().take(if free.len() == 1 { 2 } else { 4 }) {
+            let top = self.refine(start, tops.first().map_or(f64::MIN, |top| top.value), data)?;
+            if tops.iter().all(|known| known.at != top.at) {
+                tops.push(top);
+                tops.sort_by(|a, b| b.value.total_cmp(&a.value));
+            }
+        }
+        self.surveyed = surveyed;
+        Ok(tops)
+    }
+
+    /// The same top on a coarser lattice, whose steps are a fraction of a standard error.
+    pub fn coarsen(&mut self, mut top: Top, data: &[Sums]) -> Result<Top, Stopped> {
+        let free = &self.theory.free;
+        let continuous = || (0..free.len()).filter(|&axis| !free[axis].is_whole());
+        let fall = 0.1 * continuous().count().pow(2) as f64;
+        for axis in continuous() {
+            while top.steps[axis] < free[axis].steps() / 16
+                && self.fall(top, axis, 2 * top.steps[axis], data)? < fall
+            {
+                top.steps[axis] *= 2;
+            }
+        }
+        top.at = std::array::from_fn(|axis| {
+            (top.at[axis] + top.steps[axis] / 2) / top.steps[axis] * top.steps[axis]
+        });
+        Ok(top)
+    }
+
+    /// The points, near `tops` or on the first grid, whose log-likelihood is at least `floor`, and
+    /// whether those are all of them.
+    pub fn region(
+        &mut self,
+        tops: &[Top],
+        floor: f64,
+        data: &[Sums],
+    ) -> Result<(Vec<Point>, bool), Stopped> {
+        let likely = self.surveyed.iter().filter(|point| point.value >= floor);
+        let mut waiting: Vec<Point> = likely.chain(tops).map(|top| top.at).collect();
+        let (mut seen, mut inside) = (HashSet::from_iter(waiting.iter().copied()), Vec::new());
+        while let Some(at) = waiting.pop() {
+            if self.value(at, data)? >= floor {
+                inside.push(at);
+                if inside.len() <= MAX_REGION {
+                    waiting.extend(
+                        self.neighbours(at, tops[0].steps)
+                            .into_iter()
+                            .filter(|&next| seen.insert(next)),
+                    );
+                }
+            }
+        }
+        let whole = inside.len() <= MAX_REGION;
+        Ok((inside, whole))
+    }
+}
