@@ -48,6 +48,8 @@ pub enum Status {
     Ok,
     /// The named parameter is on a bound that is an ordinary value, such as no appetite at all.
     Floor(String),
+    /// The data do not pin down the named parameters, for this reason.
+    Unidentified(Vec<String>, String),
     /// The estimates are not to be relied on, for this reason.
     Doubtful(String),
 }
@@ -72,6 +74,7 @@ impl fmt::Display for Status {
         match self {
             Self::Ok => f.write_str("ok"),
             Self::Floor(name) => write!(f, "on a bound: {name} is at its least value"),
+            Self::Unidentified(_, reason) => write!(f, "not identified: {reason}"),
             Self::Doubtful(reason) => f.write_str(reason),
         }
     }

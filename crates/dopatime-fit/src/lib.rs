@@ -24,7 +24,17 @@ pub mod mfft;
 pub mod peak;
 mod results;
 pub mod stats;
+pub mod study;
 
 pub use effort::{DEFAULT_RESAMPLES, Detail, Effort, MAX_RESAMPLES};
 pub use fit::{Estimate, Fit, FitError, Fitted, Status};
 pub use results::{Analysis, Observed, Results, label};
+
+/// Reads an option's number, which JSON must be able to hold.
+pub fn finite(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|x: &f64| x.is_finite())
+        .ok_or("it must be a number, with a point for any decimals")
+}

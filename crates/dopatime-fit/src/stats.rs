@@ -1,6 +1,7 @@
 //! Plain statistics.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use dopatime_math::normal_cdf;
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// The standard normal's 97.5% point.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -63,6 +64,15 @@ impl Sample {
     /// The 95% percentile interval, if there is more than one number.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
         (self.0.len() > 1).then(|| self.central(0.95))
+    }
+
+    /// Efron's bias-corrected 95% interval, for resamples of this `estimate`, if it is finite.
+    pub(crate) fn corrected(&self, estimate: f64) -> Option<(f64, f64)> {
+        let ties = self.0.iter().filter(|&&x| x == estimate).count() as f64 / self.0.len() as f64;
+        let bias = Normal::standard()
+            .inverse_cdf((self.share_below(estimate) + ties / 2.0).clamp(0.2, 0.8));
+        let [low, high] = [-Z_95, Z_95].map(|z| self.quantile(normal_cdf(2.0 * bias + z)));
+        (self.0.len() > 1 && high.is_finite()).then_some((low, high))
     }
 
     /// The 95% interval of resamples of `n` things, stretched about `centre` by `more`, and as

@@ -421,9 +421,12 @@ impl Dimension<'_> {
 pub(crate) fn settings_section(experiment: &dopatime_runner::Experiment) -> Section {
     let mut table = Table::new("settings", ["applies to", "parameter", "value"]);
     let all = [("all", experiment.settings())].into_iter();
-    for (whom, changes) in
-        all.chain(experiment.groups().iter().map(|(name, changes)| (name.as_str(), changes)))
-    {
+    for (whom, changes) in all.chain(
+        [experiment.groups(), experiment.theories(), experiment.designs()]
+            .into_iter()
+            .flatten()
+            .map(|(name, changes)| (name.as_str(), changes)),
+    ) {
         let declared = experiment.task().parameters.iter().map(|parameter| parameter.name);
         for (name, setting) in declared.filter_map(|name| Some((name, changes.get(name)?))) {
             let value = match setting {

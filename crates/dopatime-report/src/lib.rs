@@ -18,9 +18,11 @@ mod figure;
 mod fit;
 mod report;
 mod reproduce;
+mod study;
 
 pub use experiment::ExperimentFigures;
 pub use figure::{Axis, Figure, HeatMap, Series, Style};
 pub use fit::{DRAWN_SETS, FitStyle, fit_report};
 pub use report::{Report, ReportError, Section};
 pub use reproduce::{Claim, Reproduction, Verdict, reproduce};
+pub use study::study_report;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
-use crate::MAX_CELLS;
+use crate::{Cell, MAX_CELLS};
 
 /// The seed when none is given.
 pub const DEFAULT_SEED: u64 = 2004;
@@ -94,6 +94,23 @@ impl Setting {
 /// Settings that take the place of others, by parameter.
 pub type Changes = IndexMap<&'static str, Setting>;
 
+/// What a named set of [`Changes`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    /// A group of subjects.
+    Group,
+    /// A rival account, for planning a study.
+    Theory,
+    /// A candidate design, for planning a study.
+    Design,
+}
+
+impl Variant {
+    /// Each, with its section's name in a file.
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Group, "groups"), (Self::Theory, "theories"), (Self::Design, "designs")];
+}
+
 /// A task with its settings, groups and sweep.
 ///
 /// Every group is run at every combination of the sweep's values. A parameter has its default,
@@ -102,7 +119,13 @@ pub type Changes = IndexMap<&'static str, Setting>;
 pub struct Experiment {
     /// The seed of every draw.
     pub seed: u64,
+    /// For comparing designs: a subject's testing time, if it is not that of the settings.
+    pub budget: Option<f64>,
+    /// For comparing designs: the time that each trial takes beyond its own length.
+    pub trial_overhead: f64,
     pub(crate) task: &'static Task,
+    theories: IndexMap<String, Changes>,
+    designs: IndexMap<String, Changes>,
     pub(crate) set: Changes,
     pub(crate) groups: IndexMap<String, Changes>,
     pub(crate) sweep: IndexMap<&'static str, Vec<Value>>,
@@ -111,8 +134,9 @@ pub struct Experiment {
 impl Experiment {
     /// One subject of the named task, with its defaults.
     pub fn new(task: &str) -> Result<Self, ExperimentError> {
-        let (set, groups, sweep) = Default::default();
-        Ok(Self { seed: DEFAULT_SEED, task: Task::named(task)?, set, groups, sweep })
+        let (budget, trial_overhead, theories, designs, set, groups, sweep) = Default::default();
+        let (seed, task) = (DEFAULT_SEED, Task::named(task)?);
+        Ok(Self { seed, budget, trial_overhead, task, theories, designs, set, groups, sweep })
     }
 
     /// The task.
@@ -128,6 +152,16 @@ impl Experiment {
     /// The groups, each with what it changes.
     pub fn groups(&self) -> &IndexMap<String, Changes> {
         &self.groups
+    }
+
+    /// The rival theories, each with what it changes. Only the planning of studies uses them.
+    pub fn theories(&self) -> &IndexMap<String, Changes> {
+        &self.theories
+    }
+
+    /// The candidate designs, each with what it changes. Only the planning of studies uses them.
+    pub fn designs(&self) -> &IndexMap<String, Changes> {
+        &self.designs
     }
 
     /// The swept parameters with their values. The last changes fastest.
@@ -157,20 +191,62 @@ impl Experiment {
 
     /// Adds a group that changes nothing, if there is none of this name.
     pub fn group(&mut self, name: &str) -> Result<&mut Self, ExperimentError> {
-        if !self.groups.contains_key(name) {
-            if name.trim().is_empty() || name.len() > MAX_NAME || name.contains(char::is_control) {
-                let cause =
-                    format!("a group's name must be one line of 1 to {MAX_NAME} characters");
-                return Err(ExperimentError::Design(cause));
-            }
-            if self.groups.len() == MAX_GROUPS {
+        self.add(Variant::Group, name, [])
+    }
+
+    /// Adds a group, theory or design if there is none of this name, and gives it `changes`.
+    pub fn add<'a>(
+        &mut self,
+        variant: Variant,
+        name: &str,
+        changes: impl IntoIterator<Item = (&'a str, Setting)>,
+    ) -> Result<&mut Self, ExperimentError> {
+        let changes = changes
+            .into_iter()
+            .map(|(name, setting)| self.checked(name, setting))
+            .collect::<Result<Changes, _>>()?;
+        let (all, section) = (
+            [&mut self.groups, &mut self.theories, &mut self.designs],
+            Variant::ALL[variant as usize].1,
+        );
+        let all = &mut *all[variant as usize];
+        if name.trim().is_empty() || name.len() > MAX_NAME || name.contains(char::is_control) {
+            return Err(ExperimentError::Design(format!(
+                "a name in {section} must be one line of 1 to {MAX_NAME} characters"
+            )));
+        }
+        if all.len() == MAX_GROUPS && !all.contains_key(name) {
+            return Err(ExperimentError::Design(format!(
+                "there can be at most {MAX_GROUPS} {section}"
+            )));
+        }
+        all.entry(name.into()).or_default().extend(changes);
+        Ok(self)
+    }
+
+    /// The same experiment with `changes` for every group.
+    pub fn changed(&self, changes: &Changes) -> Result<Self, ExperimentError> {
+        let mut changed = self.clone();
+        for (name, setting) in changes {
+            if self.sweep.get(name).is_some_and(|values| values.len() > 1) {
                 return Err(ExperimentError::Design(format!(
-                    "there can be at most {MAX_GROUPS} groups"
+                    "{name} is set by a theory or a design and also swept; remove one of the two"
                 )));
             }
-            self.groups.insert(name.into(), Changes::new());
+            changed.clear(name)?.set(name, setting.clone())?;
         }
-        Ok(self)
+        Ok(changed)
+    }
+
+    /// The experiment that has only this one of its cells, with the same subjects.
+    pub fn only(&self, cell: &Cell) -> Self {
+        let mut only = Self { theories: IndexMap::new(), designs: IndexMap::new(), ..self.clone() };
+        only.groups.retain(|name, _| Some(name.as_str()) == cell.group);
+        only.sweep
+            .values_mut()
+            .zip(&cell.swept)
+            .for_each(|(values, &own)| *values = vec![own.clone()]);
+        only
     }
 
     /// The name of the group that a person means by `name`.
@@ -186,9 +262,7 @@ impl Experiment {
         name: &str,
         setting: impl Into<Setting>,
     ) -> Result<&mut Self, ExperimentError> {
-        let (name, setting) = self.checked(name, setting.into())?;
-        self.group(group)?.groups[group].insert(name, setting);
-        Ok(self)
+        self.add(Variant::Group, group, [(name, setting.into())])
     }
 
     /// Runs everything at each of `values` of a parameter.
@@ -249,6 +323,15 @@ impl Serialize for Experiment {
         map.serialize_entry("set", &unswept.map(resolved).collect::<Changes>())?;
         map.serialize_entry("groups", &self.groups)?;
         map.serialize_entry("sweep", &self.sweep)?;
+        for (name, all) in [("theories", &self.theories), ("designs", &self.designs)] {
+            (!all.is_empty()).then(|| map.serialize_entry(name, all)).transpose()?;
+        }
+        for (name, time) in [
+            ("budget", self.budget),
+            ("trial_overhead", Some(self.trial_overhead).filter(|&time| time > 0.0)),
+        ] {
+            time.map(|time| map.serialize_entry(name, &time)).transpose()?;
+        }
         map.end()
     }
 }

@@ -29,7 +29,9 @@ mod tables;
 
 pub use batches::simulate_subjects;
 pub use cell::{Cell, Subject};
-pub use experiment::{Changes, DEFAULT_SEED, Experiment, ExperimentError, Setting, sweep_values};
+pub use experiment::{
+    Changes, DEFAULT_SEED, Experiment, ExperimentError, Setting, Variant, sweep_values,
+};
 pub use options::Options;
 pub use plan::{MAX_CELLS, MAX_WORK, Plan};
 pub use shard::Shard;

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use dopatime_fit::study::{DesignOptions, PowerOptions, RecoveryOptions};
 use dopatime_io::{Format, Overwrite};
 use dopatime_math::lanes::VectorLevel;
 use dopatime_runner::Shard;
 use dopatime_tasks::{TASKS, Task, find_name};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::jobs::{fit, import};
 
@@ -88,6 +90,22 @@ pub(crate) enum Command {
         after_help = "Example:\n  dopatime import events fixtures/data/events.csv --trial-type peak=tone_on:tone_off:press"
     )]
     Import(ImportCommand),
+    /// Find how many subjects it takes to show a difference between two groups
+    #[command(
+        after_help = "Measures, with the default first:\n  mfft: accuracy, accuracy@SECONDS, linear, quadratic\n  choice-delay: p_large\n  \
+        bisection: bisection_point, weber_ratio, difference_limen, p_long\n  peak: peak_time, width, height, start, stop, spread, middle, p_respond\n\
+        Tables: power, samples.\n\n\
+        Example:\n  dopatime power fixtures/examples/mfft-groups.toml --subjects 6,12,24 --measure quadratic"
+    )]
+    Power(StudyArgs<PowerOptions>),
+    /// Find whether fits recover the parameters, and the model, that made the data
+    #[command(after_help = "Tables: recovery, tradeoffs, confusion, estimates.\n\n\
+        Example:\n  dopatime recover fixtures/examples/bisection-recovery.toml --subjects 20")]
+    Recover(StudyArgs<RecoveryOptions>),
+    /// Rank designs by how often they let the true theory win
+    #[command(after_help = "Tables: designs, confusion.\n\n\
+        Example:\n  dopatime design fixtures/examples/bisection-designs.toml --studies 20")]
+    Design(StudyArgs<DesignOptions>),
     /// Join the shards of a run into its results
     #[command(
         after_help = "Example:\n  dopatime simulate mfft --set subjects=100 --shard 1/2 --out part-1\n  \
@@ -169,34 +187,62 @@ pub(crate) struct FitArgs<K: fit::Kind> {
     shard: ShardArg,
 }
 
-/// What a command that reads users' data was given.
-pub(crate) struct DataCommand<'a> {
+/// The arguments of a command that plans a study.
+#[derive(Debug, Args)]
+pub(crate) struct StudyArgs<T: Args> {
+    /// An experiment file in TOML or JSON, or the run.json of an earlier run
+    #[arg(value_name = "FILE", required_unless_present = "config")]
+    file: Option<PathBuf>,
+    /// The same as FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "file")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    options: T,
+    #[command(flatten)]
+    changes: ChangeArgs,
+    #[command(flatten)]
+    shard: ShardArg,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// What a command with options of its own was given.
+pub(crate) struct Given<'a> {
     pub name: &'static str,
     pub options: serde_json::Value,
     pub config: Option<&'a Path>,
+    /// Changes to its experiment, if it has one.
+    pub changes: Option<&'a ChangeArgs>,
     pub shard: Option<Shard>,
     common: &'a Common,
 }
 
 impl<T: Args + Serialize> DataArgs<T> {
-    fn command(&self, name: &'static str, shard: Option<Shard>) -> DataCommand<'_> {
-        DataCommand {
+    fn command(&self, name: &'static str, shard: Option<Shard>) -> Given<'_> {
+        Given {
             name,
-            options: serde_json::json!(self.options),
+            options: json!(self.options),
             config: self.config.as_deref(),
+            changes: None,
             shard,
             common: &self.common,
         }
     }
 }
 
-/// Reads a number that JSON can hold.
-pub(crate) fn finite(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|x: &f64| x.is_finite())
-        .ok_or("it must be a number, with a point for any decimals")
+impl<T: Args + Serialize> StudyArgs<T> {
+    fn command(&self, name: &'static str) -> Given<'_> {
+        let (config, changes) =
+            (self.file.as_deref().or(self.config.as_deref()), Some(&self.changes));
+        Given {
+            name,
+            options: json!(self.options),
+            config,
+            changes,
+            shard: self.shard.shard,
+            common: &self.common,
+        }
+    }
 }
 
 /// Reads a task's name as a person types it, and offers the names to help and completion.
@@ -326,7 +372,7 @@ impl Results {
 }
 
 impl Command {
-    pub fn data(&self) -> Option<DataCommand<'_>> {
+    pub fn given(&self) -> Option<Given<'_>> {
         Some(match self {
             Self::Fit(FitCommand::Bisection(fit)) => {
                 fit.data.command("fit bisection", fit.shard.shard)
@@ -335,6 +381,9 @@ impl Command {
             Self::Fit(FitCommand::Mfft(fit)) => fit.data.command("fit mfft", fit.shard.shard),
             Self::Import(ImportCommand::Medpc(import)) => import.command("import medpc", None),
             Self::Import(ImportCommand::Events(import)) => import.command("import events", None),
+            Self::Power(study) => study.command("power"),
+            Self::Recover(study) => study.command("recover"),
+            Self::Design(study) => study.command("design"),
             _ => return None,
         })
     }
@@ -344,7 +393,7 @@ impl Command {
             Self::Reproduce { common, .. }
             | Self::Simulate { common, .. }
             | Self::Predict { common, .. } => Some(common),
-            _ => self.data().map(|data| data.common),
+            _ => self.given().map(|given| given.common),
         }
     }
 

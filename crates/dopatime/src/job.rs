@@ -21,6 +21,8 @@ pub enum Part {
     Report(Report),
     /// The fits to one set of data.
     Analysis(Box<Analysis>),
+    /// A piece of a simulated study.
+    Study(serde_json::Value),
 }
 
 /// What a job's results are wanted for.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use dopatime_io::data::Frames;
 use dopatime_io::{ExperimentFile, Record};
-use dopatime_runner::{DEFAULT_SEED, Experiment, ExperimentError, sweep_values};
+use dopatime_runner::{DEFAULT_SEED, Experiment, ExperimentError, Shard, sweep_values};
 use dopatime_tasks::{Task, find_name};
 use serde_json::{Value, json};
 
@@ -73,13 +73,17 @@ impl Request {
             }
             Command::Merge { shards, .. } => merged.insert(Shards::open(shards)?).record(),
             command => {
-                let data = command.data().context("this command has no tables")?;
-                let mut record = resume(data.name, data.config)?;
-                overlay(&mut record, data.options);
-                Record { seed: seed.unwrap_or(record.seed), shard: data.shard, ..record }
+                let given = command.given().context("this command has no tables")?;
+                let mut record = match given.changes {
+                    Some(changes) => on_experiment(given.name, None, given.config, changes)?,
+                    None => resume(given.name, given.config)?,
+                };
+                overlay(&mut record, given.options);
+                Record { seed: seed.unwrap_or(record.seed), shard: given.shard, ..record }
             }
         };
-        let mut job = jobs::build(&record).map_err(|error| {
+        let shards = merged.as_ref().map(Shards::count).or(record.shard.map(Shard::count));
+        let mut job = jobs::build(&record, shards.unwrap_or(1)).map_err(|error| {
             match (error.downcast::<ExperimentError>(), &file) {
                 (Ok(error), Some(file)) => file.locate(error).into(),
                 (Ok(error), None) => error.into(),

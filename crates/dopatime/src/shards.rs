@@ -149,6 +149,11 @@ impl Shards {
         Ok(Self(shards))
     }
 
+    /// The number of shards.
+    pub fn count(&self) -> u32 {
+        self.0.len() as u32
+    }
+
     /// The record of the whole run.
     pub fn record(&self) -> Record {
         Record { shard: None, files: Vec::new(), ..self.0[0].2.clone() }

@@ -104,6 +104,29 @@ impl Curve {
         counts.0.iter().map(term).sum()
     }
 
+    /// The curve of another shape that has this one's bisection point and Weber ratio, if any has.
+    pub(crate) fn like(self, shape: Shape) -> Option<Self> {
+        if shape == self.shape {
+            return Some(self);
+        }
+        let ([point, _, weber, ..], mut curve) = (self.estimates(), Self { shape, ..self });
+        for _ in 0..60 {
+            let [own_point, _, own_weber, ..] = curve.estimates();
+            curve.location *= point? / own_point?;
+            curve.spread *= (weber? / own_weber?).sqrt();
+        }
+        Some(curve)
+    }
+
+    /// What a perfect fit would estimate, by name.
+    pub(crate) fn truth(&self) -> Vec<(&'static str, f64)> {
+        ESTIMATES
+            .into_iter()
+            .zip(self.estimates())
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
+    }
+
     /// The values of [`ESTIMATES`].
     fn estimates(&self) -> [Option<f64>; 7] {
         let [low, point, high] =
@@ -313,9 +336,12 @@ impl Counts {
         for (index, estimate) in fit.estimates.iter_mut().enumerate() {
             // A curve with no ¾ point has a limen beyond any number.
             let values = refits.iter().map(|refit| refit.1[index].unwrap_or(f64::INFINITY));
-            let fixed = estimate.name == "lapse" && fit.parameters == 2;
-            estimate.interval =
-                Sample::from_iter(values).interval().filter(|(_, high)| high.is_finite() && !fixed);
+            estimate.interval = match estimate.value {
+                _ if estimate.name == "lapse" => {
+                    (fit.parameters == 3).then(|| search.lapse_interval(&self.0, summit))
+                }
+                value => value.and_then(|value| Sample::from_iter(values).corrected(value)),
+            };
         }
         // With one trial at each duration, deviance says nothing of how well a curve fits.
         if fit.trials >= 2 * self.0.len() as u64 && self.0.len() > fit.parameters as usize {

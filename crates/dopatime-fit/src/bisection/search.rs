@@ -2,6 +2,7 @@
 
 use super::{Count, Curve, Lapse, MAX_LAPSE, SPREADS, Shape};
 use crate::climb::{LEAST, Local, ROUGH, Summit, climb, information};
+use crate::stats::Z_95;
 
 /// k·ln(p), which is 0 when k is.
 #[inline]
@@ -116,10 +117,44 @@ impl Search {
             .iter()
             .take(3)
             .map(|step| [step.location.ln(), (0.5 * step.gap).max(spread / 8.0).ln(), step.lapse]);
-        let starts = gradual.into_iter().chain(steep);
+        // Many errors make many hills.
+        let noisy = steps[0].lapse >= self.bounds[2].1.min(0.15);
+        let more = steps.iter().take(if noisy { 6 } else { 0 }).flat_map(|step| {
+            [0.25, 0.7].map(|narrower| [step.location.ln(), (narrower * spread).ln(), step.lapse])
+        });
+        let aside = [
+            (-0.5, 0.6, MAX_LAPSE),
+            (0.5, 0.6, MAX_LAPSE),
+            (0.0, 0.35, MAX_LAPSE),
+            (-0.5, 4.0, 0.0),
+        ]
+        .into_iter()
+        .filter(|_| noisy);
+        let aside = aside.map(|(shift, wider, lapse)| {
+            [first + mean + shift * spread, (wider * spread).ln(), lapse]
+        });
+        let starts = gradual.into_iter().chain(steep).chain(more).chain(aside);
         // Without lapses one hill is all that has ever been found, and for three shapes all there is.
         let tried = if self.bounds[2].1 > 0.0 { usize::MAX } else { 1 };
         Summit::highest(starts.take(tried).map(|start| self.climb(counts, start, ROUGH / 100.0)))
+    }
+
+    /// The lapse rates that the likelihood does not rule out at 95%.
+    ///
+    /// A bootstrap will not do: from a fitted rate of 0 it draws no lapses, and is falsely certain.
+    pub fn lapse_interval(&self, counts: &[Count], summit: Summit<3>) -> (f64, f64) {
+        let allowed = |lapse: f64| {
+            let fixed = Self { bounds: [self.bounds[0], self.bounds[1], (lapse, lapse)], ..*self };
+            fixed.climb(counts, summit.at, ROUGH).value > summit.value - Z_95 * Z_95 / 2.0
+        };
+        let end = |bound: f64| {
+            let halve = |(inside, outside): (f64, f64), _| match inside.midpoint(outside) {
+                middle if allowed(middle) => (middle, outside),
+                middle => (inside, middle),
+            };
+            if allowed(bound) { bound } else { (0..14).fold((summit.at[2], bound), halve).1 }
+        };
+        (end(0.0), end(MAX_LAPSE))
     }
 
     /// The fit to counts that were drawn from the curve `at`.

@@ -33,7 +33,7 @@ impl Sums {
 ///
 /// It is the binomial when ν is 1, and is wider for less. Unlike the beta-binomial it can be
 /// narrower too, as it must be when a correct answer makes the next one less likely.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Law {
     /// The mean share correct.
     pub accuracy: f64,
@@ -86,6 +86,14 @@ impl Law {
         .at;
         let log_total = moments(at).0 + lean * mean / sd - nu * level;
         Self { accuracy, nu, theta: lean / sd + nu * odds, log_total }
+    }
+
+    /// Adds a `share` of another law. Log-likelihood is linear in these numbers, so it mixes alike.
+    pub fn add(&mut self, share: f64, other: Self) {
+        self.accuracy += share * other.accuracy;
+        self.nu += share * other.nu;
+        self.theta += share * other.theta;
+        self.log_total += share * other.log_total;
     }
 
     pub fn log_likelihood(&self, sums: Sums) -> f64 {

@@ -83,7 +83,12 @@ impl Scores {
             let alike = kinds.range((seconds, 0)..=(seconds, u32::MAX)).count() as u32;
             let simulated =
                 (SIMULATED_TRIALS / trials / alike).clamp(32, 4096).max(count.saturating_mul(4));
-            batches.push(Batches { seconds, trials, simulated: simulated.next_multiple_of(16) });
+            batches.push(Batches {
+                seconds,
+                trials,
+                simulated: simulated.next_multiple_of(16),
+                control: false,
+            });
         }
         let steps: f64 = batches
             .iter()
@@ -103,6 +108,14 @@ impl Scores {
             Self { batches, subjects: subjects.into_values().collect(), sums: Vec::new() };
         scores.sums = scores.sum(scores.subjects.iter());
         Ok(scores)
+    }
+
+    /// The same scores beside those of `controls`, for the [`aic`](Self::aic) of a theory that has them.
+    pub(crate) fn with_controls(mut self, controls: Self) -> Self {
+        self.batches
+            .extend(controls.batches.iter().map(|&batches| Batches { control: true, ..batches }));
+        self.sums.extend(controls.sums);
+        self
     }
 
     fn sum<'a>(&self, subjects: impl Iterator<Item = &'a Vec<(usize, Sums)>>) -> Vec<Sums> {
@@ -152,30 +165,32 @@ impl Scores {
         fit.log_likelihood = Some(best.value);
         fit.set(theory.free.iter().zip(best.at).map(|(free, step)| Some(free.value(step.into()))));
 
-        // The simulation's own error adds to that of the data.
-        let simulated = self
-            .batches
-            .iter()
-            .zip(data)
-            .map(|(batches, sums)| sums.batches / f64::from(batches.simulated));
-        let inflation = 1.0 + simulated.fold(0.0, f64::max);
+        let inflation = 1.0 + search.error(data);
         tops.retain(|top| top.value > best.value - 6.0);
         let tops =
             tops.into_iter().map(|top| search.coarsen(top, data)).collect::<Result<Vec<_>, _>>()?;
         let mut region = vec![best.at];
+        let unidentified = |names: &[&str], reason| {
+            Status::Unidentified(names.iter().map(|&name| name.into()).collect(), reason)
+        };
         let hopeless = if let Some(set) = theory.confounded() {
-            Some(format!("no data can separate {}", set.join(", ")))
+            Some(unidentified(set, format!("no data can separate {}", set.join(", "))))
         } else if names.len() > observed.len() {
-            Some(format!(
-                "{} parameters need as many trial lengths, and there are {}",
-                names.len(),
-                observed.len()
+            Some(unidentified(
+                &names,
+                format!(
+                    "{} parameters need as many trial lengths, and there are {}",
+                    names.len(),
+                    observed.len()
+                ),
             ))
         } else {
             let (inside, whole) =
                 search.region(&tops, best.value - inflation * Z_95 * Z_95 / 2.0, data)?;
             region.extend(inside);
-            (!whole).then(|| format!("{} trade off against each other", names.join(", ")))
+            (!whole).then(|| {
+                unidentified(&names, format!("{} trade off against each other", names.join(", ")))
+            })
         };
         let span = |axis: usize| {
             region
@@ -184,9 +199,9 @@ impl Scores {
         };
         // Resampling would wander along a ridge, and simulate all the way.
         let resampled = self.subjects.len() >= FEWEST_RESAMPLED && hopeless.is_none();
-        fit.status = match hopeless {
-            Some(reason) => Status::doubtful(format!("not identified: {reason}")),
-            None => status(theory, best, span),
+        fit.status = match (status(theory, best, span), hopeless) {
+            (own @ Status::Unidentified(..), Some(_)) if region.len() > 1 => own,
+            (own, hopeless) => hopeless.unwrap_or(own),
         };
 
         let mut refits = Vec::new();
@@ -230,8 +245,9 @@ impl Scores {
         }
 
         if effort.detail >= Detail::Curve {
-            let mut curve =
-                |at: Point| search.laws(at).map(|laws| self.by_length(|i| laws[i].accuracy));
+            let mut curve = |at: Point| {
+                search.laws(at).map(|laws| self.by_length(|i| laws[i].accuracy.clamp(0.0, 1.0)))
+            };
             let others = (if resampled { &refits } else { &region })
                 .iter()
                 .take(BAND_RESAMPLES)
@@ -252,26 +268,28 @@ impl Scores {
 
 /// Judges a fit by the `span` of steps, along each parameter, that the data do not rule out.
 fn status(theory: &Theory, best: Top, span: impl Fn(usize) -> (u32, u32)) -> Status {
-    let mut status = Status::Ok;
-    for (axis, free) in theory.free.iter().enumerate().rev() {
-        let (name, (low, high)) = (free.parameter.name, span(axis));
+    let (mut names, mut reasons, mut bound) = (Vec::new(), Vec::new(), None);
+    for (axis, free) in theory.free.iter().enumerate() {
+        let (name, (low, high), at) = (free.parameter.name, span(axis), best.at[axis]);
         let reached = [(low == 0).then_some(0), (high == free.steps()).then_some(high)];
         let cut_short = reached.into_iter().flatten().find(|&end| !free.truly_ends_at(end));
-        let unidentified = |reason: String| Status::doubtful(format!("not identified: {reason}"));
-        status = match cut_short {
-            _ if reached.iter().all(Option::is_some) => {
-                return unidentified(format!("the data allow any {name}"));
+        let reason = match cut_short {
+            _ if reached.iter().all(Option::is_some) => Some(format!("any {name}")),
+            Some(end) if end != at => {
+                Some(format!("{name} to be {} or beyond", free.value(end.into())))
             }
-            Some(end) if best.at[axis] == end => Status::on_bound(name),
-            Some(end) => unidentified(format!(
-                "the data allow {name} to be {} or beyond",
-                free.value(end.into())
-            )),
-            None if status != Status::Ok => status,
-            None if best.at[axis] == 0 => Status::Floor(name.into()),
-            None if best.at[axis] == free.steps() => Status::on_bound(name),
-            None => status,
+            _ => None,
         };
+        names.extend(reason.as_ref().map(|_| name.to_owned()));
+        reasons.extend(reason);
+        if at == free.steps() || cut_short == Some(at) {
+            bound = Some(Status::on_bound(name));
+        } else if at == 0 {
+            bound.get_or_insert_with(|| Status::Floor(name.into()));
+        }
     }
-    status
+    match names.is_empty() {
+        true => bound.unwrap_or(Status::Ok),
+        false => Status::Unidentified(names, format!("the data allow {}", reasons.join(", and "))),
+    }
 }

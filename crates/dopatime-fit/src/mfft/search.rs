@@ -1,7 +1,9 @@
 //! The search of a simulated likelihood.
 //!
 //! It moves on one fixed lattice, in steps that halve, so that searches from different starts and
-//! for different data keep meeting points that have been simulated already.
+//! for different data keep meeting points that have been simulated already. On a small scale
+//! a simulated likelihood is rough, and would trap any search. So simulation stops at steps that are
+//! large beside its noise, and cubics fill in between them.
 
 use dopatime_runner::Options;
 use dopatime_tasks::Stopped;
@@ -23,10 +25,40 @@ pub(super) struct Top {
     pub steps: Point,
 }
 
+fn moved(mut point: Point, axis: usize, place: u32) -> Point {
+    point[axis] = place;
+    point
+}
+
+/// The multiples of `spacing`, up to `last`, that Catmull and Rom's cubic takes the value at `place`
+/// from, with their weights. Next to an end it is the parabola through three.
+fn cubic(place: u32, spacing: u32, last: u32) -> Vec<(u32, f64)> {
+    let (below, x) = (place - place % spacing, f64::from(place % spacing) / f64::from(spacing));
+    if x == 0.0 {
+        return vec![(place, 1.0)];
+    }
+    let mut nodes = Vec::new();
+    for (centre, share) in [(below, 1.0 - x), (below + spacing, x)] {
+        let centre = centre.clamp(spacing, last - spacing);
+        let x = (f64::from(place) - f64::from(centre)) / f64::from(spacing);
+        let weights = [x * (x - 1.0) / 2.0, 1.0 - x * x, x * (x + 1.0) / 2.0];
+        for (node, weight) in [centre - spacing, centre, centre + spacing].into_iter().zip(weights)
+        {
+            match nodes.iter_mut().find(|(known, _)| *known == node) {
+                Some((_, sum)) => *sum += share * weight,
+                None => nodes.push((node, share * weight)),
+            }
+        }
+    }
+    nodes
+}
+
 pub(super) struct Search<'a> {
     theory: &'a Theory,
     batches: &'a [Batches],
     options: &'a Options<'a>,
+    /// The distance between simulated points.
+    spacing: Point,
     laws: HashMap<Point, Vec<Law>>,
     /// The first grid.
     surveyed: Vec<Top>,
@@ -34,14 +66,31 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(theory: &'a Theory, batches: &'a [Batches], options: &'a Options<'a>) -> Self {
-        Self { theory, batches, options, laws: HashMap::default(), surveyed: Vec::new() }
+        let (spacing, laws) = ([1; MAX_FREE], HashMap::default());
+        Self { theory, batches, options, spacing, laws, surveyed: Vec::new() }
     }
 
     pub fn laws(&mut self, at: Point) -> Result<&[Law], Stopped> {
         if !self.laws.contains_key(&at) {
-            let laws =
-                self.batches.iter().map(|&batches| self.theory.law(at, batches, self.options));
-            self.laws.insert(at, laws.collect::<Result<_, _>>()?);
+            let mut nodes = vec![(at, 1.0)];
+            for (axis, free) in self.theory.free.iter().enumerate() {
+                let along = |(place, weight): (u32, f64)| {
+                    nodes
+                        .iter()
+                        .map(move |&(node, so_far)| (moved(node, axis, place), so_far * weight))
+                };
+                nodes = cubic(at[axis], self.spacing[axis], free.steps())
+                    .into_iter()
+                    .flat_map(along)
+                    .collect();
+            }
+            let mut laws = vec![Law::default(); self.batches.len()];
+            for (node, weight) in nodes {
+                for (law, &batches) in laws.iter_mut().zip(self.batches) {
+                    law.add(weight, self.theory.law(node, batches, self.options)?);
+                }
+            }
+            self.laws.insert(at, laws);
         }
         Ok(&self.laws[&at])
     }
@@ -54,11 +103,9 @@ impl<'a> Search<'a> {
     fn beside(&self, at: Point, axis: usize, step: u32) -> impl Iterator<Item = Point> + use<> {
         let (last, here) = (self.theory.free[axis].steps(), at[axis]);
         let ways = [here.saturating_sub(step), (here + step).min(last)];
-        ways.into_iter().filter(move |&there| there != here).map(move |there| {
-            let mut moved = at;
-            moved[axis] = there;
-            moved
-        })
+        ways.into_iter()
+            .filter(move |&there| there != here)
+            .map(move |there| moved(at, axis, there))
     }
 
     /// The points a step away along one parameter, or along two.
@@ -98,15 +145,24 @@ impl<'a> Search<'a> {
             .try_fold(0.0, |most: f64, at| Ok(most.max(top.value - self.value(at, data)?)))
     }
 
-    /// Climbs in ever smaller steps, and gives up once it is hopelessly far below `rival`.
-    fn refine(&mut self, mut top: Top, rival: f64, data: &[Sums]) -> Result<Top, Stopped> {
+    /// Climbs in ever smaller steps, until each lowers the log-likelihood by under `fine`. It gives
+    /// up once it is hopelessly far below `rival`.
+    fn refine(
+        &mut self,
+        mut top: Top,
+        fine: f64,
+        rival: f64,
+        data: &[Sums],
+    ) -> Result<Top, Stopped> {
         loop {
             top = self.climb(top, data)?;
             let (before, mut falls) = (top.steps, 0.0);
             for axis in (0..self.theory.free.len()).filter(|&axis| before[axis] > 1) {
                 let fall = self.fall(top, axis, before[axis], data)?;
                 falls += fall;
-                if fall > FINE || self.theory.free[axis].is_whole() {
+                let (free, fewest) =
+                    (self.theory.free[axis], if self.theory.free.len() > 2 { 8 } else { 32 });
+                if fall > fine || free.is_whole() || before[axis] > free.steps() / fewest {
                     top.steps[axis] /= 2;
                 }
             }
@@ -114,6 +170,13 @@ impl<'a> Search<'a> {
                 return Ok(top);
             }
         }
+    }
+
+    /// The variance that simulation adds to an estimate, as a share of that from the data.
+    pub fn error(&self, data: &[Sums]) -> f64 {
+        let share =
+            |(batches, sums): (&Batches, &Sums)| sums.batches / f64::from(batches.simulated);
+        self.batches.iter().zip(data).map(share).fold(0.0, f64::max)
     }
 
     /// The tops of the hills that the best few points of a grid are on, the highest first.
@@ -126,11 +189,7 @@ impl<'a> Search<'a> {
         let mut grid = vec![[0; MAX_FREE]];
         for (axis, free) in free.iter().enumerate() {
             let places = (0..free.steps()).step_by(steps[axis] as usize).chain([free.steps()]);
-            let at = |place| {
-                grid.iter().map(move |point| {
-                    std::array::from_fn(|i| if i == axis { place } else { point[i] })
-                })
-            };
+            let at = |place| grid.iter().map(move |&point| moved(point, axis, place));
             grid = places.flat_map(at).collect();
         }
         let mut surveyed = grid
@@ -138,12 +197,20 @@ impl<'a> Search<'a> {
             .map(|at| Ok(Top { at, value: self.value(at, data)?, steps }))
             .collect::<Result<Vec<_>, _>>()?;
         surveyed.sort_by(|a, b| b.value.total_cmp(&a.value));
-        let mut tops: Vec<Top> = Vec::new();
-        for &start in surveyed.iter().take(if free.len() == 1 { 2 } else { 4 }) {
-            let top = self.refine(start, tops.first().map_or(f64::MIN, |top| top.value), data)?;
-            if tops.iter().all(|known| known.at != top.at) {
-                tops.push(top);
-                tops.sort_by(|a, b| b.value.total_cmp(&a.value));
+        let mut tops =
+            Vec::from_iter(surveyed.iter().copied().take(if free.len() == 1 { 2 } else { 4 }));
+        for fine in [0.25 + 7.5 * self.error(data).sqrt(), FINE] {
+            for start in std::mem::take(&mut tops) {
+                let rival = tops.first().map_or(f64::MIN, |top| top.value);
+                let top = self.refine(start, fine, rival, data)?;
+                if tops.iter().all(|known| known.at != top.at) {
+                    tops.push(top);
+                    tops.sort_by(|a, b| b.value.total_cmp(&a.value));
+                }
+            }
+            if fine > FINE {
+                self.spacing = tops[0].steps;
+                self.laws.clear();
             }
         }
         self.surveyed = surveyed;

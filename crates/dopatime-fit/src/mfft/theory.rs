@@ -1,6 +1,6 @@
 //! A theory: the parameters that it frees, and its simulated likelihood.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use dopatime_math::Key;
 use dopatime_runner::Options;
@@ -70,6 +70,11 @@ impl Free {
         self.parameter.kind == Kind::Whole || self.parameter.name == "start_delay"
     }
 
+    /// The part of a value that has any effect.
+    pub(crate) fn effective(&self, value: f64) -> f64 {
+        if self.is_whole() { value.floor() } else { value }
+    }
+
     pub(super) fn steps(&self) -> u32 {
         if self.is_whole() { (self.high.floor() - self.low.floor()) as u32 } else { STEPS }
     }
@@ -98,7 +103,11 @@ pub(super) struct Batches {
     pub seconds: u32,
     pub trials: u32,
     pub simulated: u32,
+    /// Whether the children are controls, to whom only the shared parameters apply.
+    pub control: bool,
 }
+
+type Laws = Arc<Mutex<HashMap<(Point, Batches), Law>>>;
 
 /// An account of children's scores, in which some parameters are free and the rest are fixed.
 ///
@@ -111,7 +120,9 @@ pub struct Theory {
     pub(super) free: Vec<Free>,
     settings: Settings,
     key: Key,
-    laws: Mutex<HashMap<(Point, Batches), Law>>,
+    /// How many of the first free parameters controls share, and the controls' other settings.
+    controls: (usize, Settings),
+    laws: Laws,
 }
 
 impl Theory {
@@ -142,7 +153,8 @@ impl Theory {
             free,
             settings: settings.clone(),
             key,
-            laws: Mutex::default(),
+            controls: (0, settings.clone()),
+            laws: Arc::default(),
         })
     }
 
@@ -158,6 +170,25 @@ impl Theory {
         Self::new(name, free, settings, seed)
     }
 
+    /// The same theory, whose first `shared` parameters also apply to controls with these `settings`.
+    pub(crate) fn with_controls(self, shared: usize, settings: &Settings) -> Self {
+        Self { controls: (shared, settings.clone()), ..self }
+    }
+
+    /// Lets theories that differ only in what the data will set remember their likelihood together.
+    pub(crate) fn pool<'a>(theories: impl Iterator<Item = &'a mut Self>) {
+        let mut known = HashMap::<String, Laws>::default();
+        for theory in theories {
+            let own = |(p, _): &(&Parameter, _)| {
+                !["trial_seconds", "trials", "subjects"].contains(&p.name)
+            };
+            let settings = theory.settings.iter().chain(theory.controls.1.iter()).filter(own);
+            let identity =
+                settings.fold(theory.name.clone(), |text, (_, value)| format!("{text};{value}"));
+            theory.laws = known.entry(identity).or_default().clone();
+        }
+    }
+
     /// Its free parameters.
     pub fn free(&self) -> &[Free] {
         &self.free
@@ -171,17 +202,22 @@ impl Theory {
 
     pub(super) fn law(
         &self,
-        point: Point,
+        mut point: Point,
         batches: Batches,
         options: &Options,
     ) -> Result<Law, Stopped> {
+        let (free, settings) = if batches.control {
+            (self.controls.0, &self.controls.1)
+        } else {
+            (self.free.len(), &self.settings)
+        };
+        point[free..].fill(0);
         let laws = || self.laws.lock().expect("nothing panics with the lock");
         if let Some(&law) = laws().get(&(point, batches)) {
             return Ok(law);
         }
-        let mut settings = self.settings.clone();
-        let values = self
-            .free
+        let mut settings = settings.clone();
+        let values = self.free[..free]
             .iter()
             .zip(point)
             .map(|(free, step)| (free.parameter.name, free.value(step.into())));

@@ -27,6 +27,7 @@ pub use self::bins::Bins;
 pub(crate) use self::runs::PAIRS;
 pub use self::runs::{MEASURES, Run, Runs};
 pub use self::shape::Shape;
+pub(crate) use self::shape::accumulator_landmarks;
 pub use self::superimposition::{aligned, eta_squared};
 use crate::fit::require;
 use crate::{Analysis, Detail, Effort, FitError};

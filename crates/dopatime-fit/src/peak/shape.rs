@@ -152,6 +152,15 @@ impl Bump {
     }
 }
 
+/// The peak time, width and height of the accumulator's chance of responding, if it has a peak.
+pub(crate) fn accumulator_landmarks(memory: f64, cv: f64, g: f64) -> Option<[f64; 3]> {
+    (memory > 0.0 && cv > 0.0 && g > 0.0 && g < 1.0).then(|| {
+        let bump = Bump::new(Shape::Accumulator, [memory.ln(), cv.ln(), g * g], false);
+        let (time, width) = bump.landmarks();
+        [time, width, 2.0 * g * bump.value(time)]
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use statrs::function::gamma::gamma_lr;

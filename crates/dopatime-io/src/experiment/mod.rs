@@ -5,7 +5,7 @@ mod schema;
 
 use std::path::Path;
 
-use dopatime_runner::{Experiment, ExperimentError, Setting, sweep_values};
+use dopatime_runner::{Experiment, ExperimentError, Setting, Variant, sweep_values};
 use dopatime_tasks::{Parameter, Value, find_name};
 
 use self::document::{Document, Node};
@@ -13,12 +13,16 @@ pub use self::schema::schema;
 use crate::{FORMAT_VERSION, FileError};
 
 /// The keys of an experiment, and then those that only `run.json` has.
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 16] = [
     "task",
     "seed",
     "set",
     "groups",
     "sweep",
+    "theories",
+    "designs",
+    "budget",
+    "trial_overhead",
     "$schema",
     "format_version",
     "product_version",
@@ -124,7 +128,7 @@ pub(crate) fn interpret(document: &Document, root: &Node) -> Result<Experiment, 
         if find_name("key", key, KEYS.into_iter()).is_err() {
             let misplaced =
                 task.as_ref().is_some_and(|experiment| experiment.task().parameter(key).is_ok());
-            return Err(match find_name("key", key, KEYS[..5].iter().copied()) {
+            return Err(match find_name("key", key, KEYS[..9].iter().copied()) {
                 Err(unknown) if !misplaced => document.error(&[key], unknown),
                 _ => document
                     .error(&[key], format!("`{key}` is a parameter, and belongs under [set]")),
@@ -149,12 +153,24 @@ pub(crate) fn interpret(document: &Document, root: &Node) -> Result<Experiment, 
     each_parameter(&["set"], root.get("set"), &mut |p, node| {
         experiment.set(p.name, setting(p, node)?).map(drop)
     })?;
-    for (group, node) in entries(document, &["groups"], root.get("groups"))? {
-        experiment.group(group).map_err(|error| document.error(&["groups", group], error))?;
-        each_parameter(&["groups", group], Some(node), &mut |p, node| {
-            experiment.set_in_group(group, p.name, setting(p, node)?).map(drop)
-        })?;
+    for (variant, section) in Variant::ALL {
+        for (name, node) in entries(document, &[section], root.get(section))? {
+            experiment
+                .add(variant, name, [])
+                .map_err(|error| document.error(&[section, name], error))?;
+            each_parameter(&[section, name], Some(node), &mut |p, node| {
+                experiment.add(variant, name, [(p.name, setting(p, node)?)]).map(drop)
+            })?;
+        }
     }
+    let time = |key: &str| {
+        let wrong = || document.error(&[key], format!("{key} must be a time from 0 to 1e12"));
+        root.get(key)
+            .map(|node| node.number().filter(|time| (0.0..=1e12).contains(time)).ok_or_else(wrong))
+            .transpose()
+    };
+    (experiment.budget, experiment.trial_overhead) =
+        (time("budget")?, time("trial_overhead")?.unwrap_or(0.0));
     each_parameter(&["sweep"], root.get("sweep"), &mut |p, node| {
         experiment.sweep(p.name, swept(p, node)?).map(drop)
     })?;

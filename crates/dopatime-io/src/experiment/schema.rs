@@ -73,7 +73,7 @@ pub fn schema() -> Value {
         let named = json!({ "additionalProperties": settings });
         by_task.push(json!({
             "if": { "properties": { "task": { "const": task.name } } },
-            "then": { "properties": { "set": settings, "groups": named, "sweep": parameters(task, sweep) } },
+            "then": { "properties": { "set": settings, "groups": named, "theories": named, "designs": named, "sweep": parameters(task, sweep) } },
         }));
     }
     let section = |about: &str| json!({ "type": "object", "description": about });
@@ -83,6 +83,10 @@ pub fn schema() -> Value {
         "set": section("Settings that all groups start from."),
         "groups": section("Groups by name, each with the settings that it changes."),
         "sweep": section("Parameters with the values at which to run every group."),
+        "theories": section("For recover and design: rivals by name, each with the settings that it changes and frees."),
+        "designs": section("For design: candidates by name, each with the settings that it changes."),
+        "budget": { "type": "number", "minimum": 0, "description": "For design: one subject's testing time." },
+        "trial_overhead": { "type": "number", "minimum": 0, "description": "For design: the time between trials." },
     });
     for key in super::KEYS {
         if properties.get(key).is_none() {

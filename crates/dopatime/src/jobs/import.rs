@@ -17,7 +17,7 @@ use crate::job::{Job, Output, Part, Source, Stream, Take, Use};
 #[serde(default)]
 struct CutOptions {
     /// The seconds in one unit of the file's times, such as 0.1 or 0.01 [default for events: 1]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = crate::cli::finite)]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = dopatime_fit::finite)]
     tick: Option<f64>,
     /// A kind of trial, by its codes for start, end and response. Each may be a list with commas
     #[arg(long, value_name = "NAME=START:END:RESPONSE")]

@@ -5,19 +5,21 @@ pub(crate) mod import;
 mod params;
 mod reproduce;
 mod simulate;
+mod study;
 
 use anyhow::{Context, Result, bail};
+use dopatime_fit::FitError;
+use dopatime_fit::study::{Design, Power, Recovery, Study};
 use dopatime_io::Record;
-use dopatime_runner::Shard;
+use dopatime_runner::Experiment;
 use serde::de::DeserializeOwned;
 
 use self::fit::Fitting;
 use crate::job::{Job, Output, Part, Source, foreign_part};
 
-/// The job that a record describes.
-pub(crate) fn build(record: &Record) -> Result<Box<dyn Job>> {
+/// The job that a record describes, for a run in this many shards.
+pub(crate) fn build(record: &Record, shards: u32) -> Result<Box<dyn Job>> {
     let experiment = || record.experiment.as_ref().context("the run has no task");
-    let shards = record.shard.map_or(1, Shard::count);
     Ok(match record.command.as_deref().unwrap_or("simulate") {
         "simulate" => Box::new(simulate::Curves::simulated(experiment()?, shards)?),
         "predict" => Box::new(simulate::Curves::exact(experiment()?)?),
@@ -27,8 +29,26 @@ pub(crate) fn build(record: &Record) -> Result<Box<dyn Job>> {
         "fit peak" => Box::new(Fitting::<fit::Peak>::new(record)?),
         "fit mfft" => Box::new(Fitting::<fit::Mfft>::new(record)?),
         "import medpc" | "import events" => Box::new(import::Import::default()),
+        "power" => planning("power", Power::new, experiment()?, record, shards)?,
+        "recover" => planning("recovery", Recovery::new, experiment()?, record, shards)?,
+        "design" => planning("comparison of designs", Design::new, experiment()?, record, shards)?,
         other => bail!("this version of dopatime has no command `{other}`"),
     })
+}
+
+fn planning<S: Study + 'static, O: DeserializeOwned>(
+    title: &'static str,
+    new: fn(&Experiment, &O, u32) -> Result<S, FitError>,
+    experiment: &Experiment,
+    record: &Record,
+    shards: u32,
+) -> Result<Box<dyn Job>> {
+    match new(experiment, &options(record)?, shards) {
+        Ok(study) => Ok(Box::new(study::Planning { study, title, experiment: experiment.clone() })),
+        // As itself, so that it can be given its line in the file.
+        Err(FitError::Experiment(error)) => Err(error.into()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// A record's options, as the type that they were made from.

@@ -22,7 +22,7 @@ pub(crate) struct Peak {
     #[serde(flatten)]
     columns: PeakColumns,
     /// The width of the mean curve's bins, in the unit of the times [default: a 240th of a trial]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = crate::cli::finite)]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = dopatime_fit::finite)]
     bin: Option<f64>,
 }
 

@@ -1,0 +1,145 @@
+//! Measures how often 95% intervals hold the truth, on synthetic subjects.
+
+use dopatime_fit::bisection::{Counts, Curve, Lapse, Shape};
+use dopatime_fit::mfft::{Score, Scores, THEORIES, Theory};
+use dopatime_fit::{Effort, Fit, peak};
+use dopatime_math::Key;
+use dopatime_runner::{Experiment, Options, Table};
+use rand::RngExt;
+use rand_distr::Binomial;
+use rayon::prelude::*;
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Prints the share of fits that have intervals, and the share of those that hold the `truth`.
+fn report(
+    case: &str,
+    truth: &[(&str, f64)],
+    runs: u32,
+    fit: impl Fn(u32, &Effort) -> Outcome<Fit> + Sync,
+) -> Outcome<()> {
+    let one = |run: u32| {
+        fit(run, &Effort { key: Key::new(run.into()), resamples: 500, ..Effort::default() })
+    };
+    let fits: Vec<Fit> = (0..runs).into_par_iter().map(one).collect::<Outcome<_>>()?;
+    let with = fits.iter().filter(|fit| fit.estimates[0].interval.is_some()).count();
+    print!("{case}: {:.0}% with intervals", 100.0 * with as f64 / f64::from(runs));
+    for &(name, truth) in truth {
+        let intervals = fits.iter().filter_map(|fit| fit.estimate(name)?.interval);
+        let covered =
+            intervals.clone().filter(|&(low, high)| low <= truth && truth <= high).count();
+        print!(", {name} {:.1}%", 100.0 * covered as f64 / intervals.count() as f64);
+    }
+    println!();
+    Ok(())
+}
+
+fn simulate(task: &str, seed: u32, settings: &[(&str, f64)], table: &str) -> Outcome<Table> {
+    let mut experiment = Experiment::new(task)?;
+    experiment.seed = seed.into();
+    settings.iter().try_for_each(|&(name, value)| experiment.set(name, value).map(drop))?;
+    Ok(experiment.plan()?.table(table, &Options::default())?)
+}
+
+fn bisection() -> Outcome<()> {
+    let durations = [2, 3, 4, 5, 6, 7, 8].map(f64::from);
+    for shape in Shape::ALL {
+        for (lapse, rate, trials) in [
+            (Lapse::Fixed(0.0), 0.0, 20),
+            (Lapse::Free, 0.0, 20),
+            (Lapse::Free, 0.04, 20),
+            (Lapse::Free, 0.04, 60),
+        ] {
+            let curve = Curve::new(shape, 4.4, 0.27, rate)?;
+            let endless =
+                Counts::new(durations.map(|t| (t, (1e9 * curve.p_long(t)) as u64, 1_000_000_000)))?;
+            let exact = endless.fit(shape, Lapse::Fixed(rate), &Effort::minimal())?;
+            let truth = ["bisection_point", "difference_limen", "weber_ratio", "lapse"]
+                .map(|name| (name, exact.value(name).unwrap_or(0.0)));
+            report(
+                &format!("{}, lapse {rate} ({lapse:?}), 7 × {trials}", shape.name()),
+                &truth[..if lapse == Lapse::Free { 4 } else { 3 }],
+                2000,
+                |run, effort| {
+                    let mut rng = Key::new(1).rng(run);
+                    let mut row = |t| {
+                        Binomial::new(trials, curve.p_long(t))
+                            .map(|long| (t, rng.sample(long), trials))
+                    };
+                    Ok(Counts::new(
+                        durations.into_iter().map(&mut row).collect::<Result<Vec<_>, _>>()?,
+                    )?
+                    .fit(shape, lapse, effort)?)
+                },
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn peak() -> Outcome<()> {
+    let fit = |run, trials, shape, effort: &Effort| {
+        let table = simulate(
+            "peak",
+            run,
+            &[("interval", 60.0), ("memory", 60.0), ("trials", trials)],
+            "responses",
+        )?;
+        let mut trials = peak::Trials::default();
+        for (trial, time) in table.numbers("trial").into_iter().zip(table.column("time")) {
+            if trial as usize > trials.len() {
+                trials.begin(180.0)?;
+            }
+            _ = time.number().map(|time| trials.respond(time));
+        }
+        Outcome::Ok(trials.analyse(&[shape], None, effort)?.fits.remove(0))
+    };
+    for shape in peak::Shape::ALL {
+        // The truth is what a very long session gives.
+        let long = fit(u32::MAX, 100_000.0, shape, &Effort::minimal())?;
+        let truth = ["peak_time", "width", "mean_start", "mean_stop", "cv"]
+            .into_iter()
+            .filter_map(|name| Some((name, long.value(name)?)));
+        for trials in [20.0, 100.0] {
+            report(
+                &format!("peak, {}, {trials} trials", shape.name()),
+                &Vec::from_iter(truth.clone()),
+                500,
+                |run, effort| fit(run, trials, shape, effort),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn mfft() -> Outcome<()> {
+    for (name, truth) in THEORIES {
+        let theory = Theory::published(name, &Experiment::new("mfft")?.task().settings(), 1)?;
+        for (subjects, trials) in [(12, 20), (40, 20), (1, 200)] {
+            report(&format!("{name}, {subjects} × {trials}"), truth, 1000, |run, effort| {
+                let table = simulate(
+                    "mfft",
+                    run,
+                    &[truth, &[("subjects", subjects.into()), ("trials", trials.into())]].concat(),
+                    "subjects",
+                )?;
+                let [subject, seconds, correct] =
+                    ["subject", "trial_seconds", "correct"].map(|name| table.numbers(name));
+                let score = |i: usize| Score {
+                    subject: subject[i] as u32,
+                    seconds: seconds[i] as u32,
+                    correct: correct[i] as u32,
+                    trials,
+                };
+                Ok(Scores::new((0..subject.len()).map(score))?.fit(&theory, effort)?)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn main() -> Outcome<()> {
+    mfft()?;
+    peak()?;
+    bisection()
+}

@@ -1,0 +1,6 @@
+//! Fits against exhaustive searches, reference values and known truths. All the data are synthetic.
+
+mod bisection;
+mod groups;
+mod mfft;
+mod peak;
