@@ -1,73 +1,22 @@
 """Runs dopatime beside the baselines, checks that their results agree, and prints the ratios.
 
-    python compare.py PATH_TO_DOPATIME [WORD...]
+    python compare.py PATH_TO_DOPATIME [PART [WORD...]]
 
-Words pick the cases whose names contain them. Speed is reported and never judged: the exit code is
-non-zero only when results disagree.
+PART is headlines, bootstraps, experiments, interfaces, simulations or analyses. In the last two, words
+pick the cases whose names contain them. Speed is reported and never judged: the exit code is non-zero
+only when results disagree.
 """
 
-import csv
-import io
-import json
 import math
-import os
-import subprocess
+import shutil
 import sys
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
+import cases
 from baselines import STEPS
+from timing import HERE, SCRATCH, baseline, crates, heading, product, python, short, show, verdict
 
-HERE = Path(__file__).parent
-REPEATS = 3
-
-
-@dataclass
-class Run:
-    """A whole process."""
-
-    seconds: float
-    megabytes: float
-    output: str
-
-    def rows(self) -> list[dict[str, str]]:
-        return list(csv.DictReader(io.StringIO(self.output)))
-
-
-def run(command: list[str], repeats: int = REPEATS) -> Run:
-    """The fastest of several runs."""
-    single = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-    runs = []
-    for _ in range(repeats):
-        # A child's peak memory starts from its parent's, so a small process does the measuring.
-        launcher = [sys.executable, "-S", str(HERE / "measure.py"), *command]
-        done = subprocess.run(launcher, env=os.environ | single, capture_output=True, text=True, check=False)
-        if done.returncode:
-            sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-        seconds, megabytes = map(float, done.stderr.splitlines()[-1].split())
-        runs.append(Run(seconds, megabytes, done.stdout))
-    return min(runs, key=lambda one: one.seconds)
-
-
-def product(arguments: str, threads: int = 1, repeats: int = REPEATS) -> Run:
-    return run([sys.argv[1], *arguments.split(), "--threads", str(threads)], repeats)
-
-
-def baseline(script: str, arguments: str) -> dict[str, Any]:
-    """What a baseline says of itself, which leaves out start-up and compilation."""
-    command = [sys.executable, "-B", str(HERE / script), *arguments.split()]
-    return min((json.loads(run(command, 1).output) for _ in range(2)), key=lambda one: one["seconds"])
-
-
-def show(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    show(*cells)
-    show(*["---"] * len(cells))
+FIXTURES = HERE.parents[1] / "fixtures"
 
 
 @dataclass
@@ -90,7 +39,7 @@ HEADLINES = [
 ]
 
 
-def simulations() -> bool:
+def headlines() -> bool:
     heading("task", "Numba, ns a step", "NumPy", "dopatime", "ratio", "two threads", "peak MB", "results")
     agreed = True
     for case in HEADLINES:
@@ -112,7 +61,7 @@ def simulations() -> bool:
             f"{min(speeds) / ours:.1f}×",
             f"{one.seconds / two.seconds:.2f}×",
             f"{two.megabytes:.0f}",
-            f"{'agree' if agrees else 'DISAGREE'} ({max(distances):.1f} SE)",
+            f"{verdict(agrees)} ({max(distances):.1f} SE)",
         )
     return agreed
 
@@ -129,17 +78,93 @@ def experiments() -> bool:
         one = product(arguments)
         show(name, f"{1e9 * one.seconds / steps:.2f}", f"{one.megabytes:.0f}")
 
+    heading("2000 studies of 12 + 12 children", "seconds", "ns a step", "simulating their trials, seconds")
+    for name, flags in [("alike", "--set detection=0.25 --set adhd.appetite_gain=2.3"), ("all different", "")]:
+        study = f"--config {FIXTURES / 'examples/mfft-groups.toml'} {flags}"
+        one, plain = (
+            product(f"power {study} --subjects 12 --studies 2000"),
+            product(f"simulate {study} --set subjects=24000"),
+        )
+        show(name, short(one.seconds), short(1e9 * one.seconds / (2000 * 24 * 20 * 30)), short(plain.seconds))
+
     heading("whole process, one thread", "seconds", "peak MB")
-    out = Path(sys.argv[1]).parent / "peers-reproduction"
+    out = "reproduction"
     for arguments in ["simulate bisection", "predict peak", f"reproduce --force --out {out}"]:
         one = product(arguments)
         show(f"`{arguments.split(' --force')[0]}`", f"{one.seconds:.3g}", f"{one.megabytes:.0f}")
     return True
 
 
+def bootstraps() -> bool:
+    counts = FIXTURES / "reference/psychometric-counts.csv"
+    theirs, agreed = baseline("bootstrap.py", f"{counts} 1000"), True
+    each = theirs["seconds"] / theirs["refits"]
+    heading("bootstrap refit", "µs", "ratio", "results")
+    show("SciPy: gaussian, no lapses", short(1e6 * each), "", "")
+    for model in [
+        "gaussian --lapse 0",
+        "accumulator",
+        "scalar-gaussian",
+        "diffusion",
+        "log-gaussian",
+        "gaussian",
+        "logistic",
+    ]:
+        run, result = product(f"fit bisection {counts} --response long --model {model} --bootstrap 50000"), ""
+        if "lapse" in model:
+            ours = [float(run.rows()[0][f"bisection_point{end}"]) for end in ("", "_low", "_high")]
+            # The ends of an interval from 1000 refits have a standard error of 1.3.
+            agreed = abs(ours[0] - theirs["result"]) < 0.01 and math.dist(ours[1:], theirs["interval"]) < 6
+            result = verdict(agreed)
+        show(f"`{model}`", short(1e6 * run.seconds / 50000), f"{short(each * 50000 / run.seconds)}×", result)
+    return agreed
+
+
+def interfaces() -> bool:
+    counts = FIXTURES / "reference/psychometric-counts.csv"
+    heading("a small call, ms", "crates", "Python", "with its data frame")
+    for arguments, call in [
+        ("predict bisection --set criterion=38", "predict('bisection', criterion=38"),
+        (
+            f"fit bisection {counts} --response long --bootstrap 0",
+            f"fit('bisection', {str(counts)!r}, response='long', bootstrap=0",
+        ),
+    ]:
+        times = [python(f"dopatime.{call}, threads=1){more}", 300).seconds for more in ("", ".table()")]
+        show(" ".join(arguments.split()[:2]), *(short(1e3 * seconds) for seconds in [crates(arguments, 300), *times]))
+    heading("MFFT, 4096 subjects", "ns a step")
+    settings, steps = "trial_seconds=15, threads=1", 4096 * STEPS["mfft"](5000)
+    for name, seconds in [
+        ("command line", product(f"simulate mfft {HEADLINES[0].settings} --set subjects=4096").seconds),
+        (
+            "`simulate` in Python",
+            python(f"dopatime.simulate('mfft', appetite_gain=2.3, subjects=4096, {settings}).table()", 3).seconds,
+        ),
+        (
+            "`simulate_array`",
+            python(f"dopatime.simulate_array('mfft', 'appetite_gain', np.linspace(2, 3, 4096), {settings})", 3).seconds,
+        ),
+    ]:
+        show(name, f"{1e9 * seconds / steps:.2f}")
+    return True
+
+
 def main() -> None:
-    cases = [case for case in (simulations, experiments) if any(w in case.__name__ for w in sys.argv[2:] or [""])]
-    agreements = [case() for case in cases]
+    parts = {
+        "headlines": headlines,
+        "bootstraps": bootstraps,
+        "experiments": experiments,
+        "interfaces": interfaces,
+        "simulations": lambda: cases.compare(cases.simulations(), sys.argv[3:]),
+        "analyses": lambda: cases.compare(cases.analyses(), sys.argv[3:]),
+    }
+    if not set(sys.argv[2:3]) <= set(parts):
+        sys.exit(f"there is no part `{sys.argv[2]}` (choose from {', '.join(parts)})")
+    SCRATCH.mkdir(exist_ok=True)
+    try:
+        agreements = [parts[name]() for name in sys.argv[2:3] or parts]
+    finally:
+        shutil.rmtree(SCRATCH)
     if not all(agreements):
         sys.exit("dopatime and a baseline disagree")
 

@@ -100,8 +100,9 @@ fn python(name: &str, requirements: &str) -> Outcome<PathBuf> {
 }
 
 fn peers(options: &[&str]) -> Outcome {
-    run(&mut cargo("build --release --package dopatime"))?;
+    run(&mut cargo("build --release --package dopatime --bins --examples"))?;
     let python = python("venv-peers", "xtask/peers/requirements.txt")?;
+    install_package(&python, "release")?;
     let product =
         target()?.join("release").join(format!("dopatime{}", std::env::consts::EXE_SUFFIX));
     let filters = options.iter().filter(|option| **option != "--peers");
@@ -122,6 +123,25 @@ fn ci() -> Outcome {
     };
     module("ruff check --no-cache .")?;
     module("ruff format --no-cache --check .")?;
+    run(&mut cargo("test --locked"))?;
+
+    // A build that is not optimised shares its work with the tests above.
+    install_package(&python, "dev")?;
     module("mypy --config-file xtask/mypy.ini")?;
-    run(&mut cargo("test --locked"))
+    module("pytest --quiet crates/dopatime-python")
+}
+
+/// Builds the Python package's wheel with a Cargo `profile`, and installs it.
+fn install_package(python: &Path, profile: &str) -> Outcome {
+    let wheels = &target()?.join("wheels").join(profile);
+    std::fs::remove_dir_all(wheels).ok();
+    let module = |arguments: &str| {
+        let mut command = Command::new(python);
+        command.arg("-m").args(arguments.split(' ')).current_dir(root());
+        command
+    };
+    let build = "maturin build --quiet --locked --strip --manifest-path crates/dopatime-python/Cargo.toml --profile";
+    run(module(build).args([profile, "--interpreter"]).arg(python).arg("--out").arg(wheels))?;
+    let install = "pip install --quiet --disable-pip-version-check --force-reinstall --no-deps --no-index dopatime --find-links";
+    run(module(install).arg(wheels))
 }

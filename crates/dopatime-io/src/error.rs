@@ -35,7 +35,7 @@ impl FileError {
     /// The same fault, on a line.
     #[must_use]
     pub fn at(self, line: impl Into<Option<u64>>) -> Self {
-        Self { line: line.into(), ..self }
+        Self { line: line.into().filter(|&line| line > 0), ..self }
     }
 
     /// Turns the system's errors about `file` into these.

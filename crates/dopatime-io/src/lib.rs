@@ -30,4 +30,4 @@ pub use error::FileError;
 pub use experiment::{ExperimentFile, schema};
 pub use folder::{Folder, Overwrite};
 pub use record::{FORMAT_VERSION, RECORD_FILE, Record};
-pub use writer::{Format, TableWriter, write_table};
+pub use writer::{Format, TableWriter, widen, write_table};

@@ -99,6 +99,11 @@ pub(crate) fn spell<T>(datum: Datum, take: impl FnOnce(&str) -> T) -> T {
     }
 }
 
+/// A single-precision number as its CSV reads back: 0.3, and not 0.30000001192092896.
+pub fn widen(x: f32) -> f64 {
+    spell(Datum::Single(x), str::parse).unwrap_or(x.into())
+}
+
 fn csv_row<W: Write>(out: &mut csv::Writer<W>, row: &[Datum]) -> csv::Result<()> {
     for &datum in row {
         match datum {

@@ -1,5 +1,6 @@
 //! One group at one combination of the sweep's values, and its subjects.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dopatime_math::Key;
@@ -107,12 +108,26 @@ impl<'a> Cell<'a> {
 
     /// Draws the subject with this number, from 0.
     pub fn subject(&self, index: u32) -> Result<Subject, ExperimentError> {
+        self.draw(index, &mut None)
+    }
+
+    /// Draws the subjects with these numbers.
+    pub fn subjects(
+        &self,
+        numbers: Range<u32>,
+    ) -> impl Iterator<Item = Result<Subject, ExperimentError>> {
+        let mut settings = None;
+        numbers.map(move |index| self.draw(index, &mut settings))
+    }
+
+    /// `spare` keeps a copy of the settings from one subject to the next.
+    fn draw(&self, index: u32, spare: &mut Option<Settings>) -> Result<Subject, ExperimentError> {
         let key = self.key.with(index.into());
         if !self.varies() {
             return Ok(Subject { key, model: self.model.clone(), drawn: Vec::new() });
         }
-        let (mut settings, mut drawn) =
-            (self.settings.clone(), Vec::with_capacity(self.drawn.len()));
+        let settings = spare.get_or_insert_with(|| self.settings.clone());
+        let mut drawn = Vec::with_capacity(self.drawn.len());
         for &(parameter, mean, sd) in &self.drawn {
             // The mean is in range and the sd no wider than the range, so a third of draws fit.
             let mut normal = key.named(parameter.name).rng(0).sample_iter::<f64, _>(StandardNormal);

@@ -40,7 +40,8 @@ impl Plan {
             let (mut subjects, mut alone) = (Vec::new(), Vec::new());
             for (cell, (_, span)) in cells.iter().zip(parcel) {
                 subjects.extend(
-                    span.clone().map(|i| cell.subject(i).expect("the plan checked every subject")),
+                    cell.subjects(span.clone())
+                        .map(|one| one.expect("the plan checked every subject")),
                 );
                 alone.resize(subjects.len(), errors && self.sizes[cell.index].simulated == 1);
             }

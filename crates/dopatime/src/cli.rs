@@ -344,13 +344,19 @@ pub(crate) struct Work {
     simd: Option<String>,
 }
 
-impl Work {
+impl Cli {
+    /// The threads that it asks for, or 0 for one for each core.
+    pub fn threads(&self) -> usize {
+        self.command.work().threads.unwrap_or(0).into()
+    }
+
+    /// The vector instructions that it asks for.
     pub fn level(&self) -> anyhow::Result<VectorLevel> {
         let levels: Vec<_> = VectorLevel::available().collect();
-        let named = |name: &String| {
-            find_name("vector level", name, levels.iter().map(|level| level.name()))
+        let named = |name: String| {
+            find_name("vector level", &name, levels.iter().map(|level| level.name()))
         };
-        Ok(levels[self.simd.as_ref().map_or(Ok(0), named)?])
+        Ok(levels[self.command.work().simd.map_or(Ok(0), named)?])
     }
 }
 

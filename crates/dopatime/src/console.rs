@@ -1,11 +1,12 @@
 //! Standard output, standard error, and the folder of `--out`.
 
 use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use dopatime_io::{FileError, Folder, Format, TableWriter};
+use dopatime_io::{FileError, Folder, Format, Overwrite, TableWriter};
 use dopatime_report::Report;
 use dopatime_tasks::{Datum, Stopped};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -71,40 +72,46 @@ impl Write for Stdout<'_> {
 }
 
 pub(crate) struct Console<'a> {
-    request: &'a Request,
-    format: Format,
+    /// The table for standard output, and its format.
+    shown: Option<(&'static str, Format)>,
     pub folder: Option<Folder>,
+    /// The tables for the folder.
+    pub saved: Vec<&'static str>,
     progress: &'a Progress,
     has_report: bool,
 }
 
 impl<'a> Console<'a> {
+    /// Without a `format` it prints nothing, notes included.
     pub fn new(
-        request: &'a Request,
-        format: Format,
-        folder: Option<Folder>,
+        request: &Request,
+        format: Option<Format>,
+        folder: Option<(&Path, Overwrite)>,
         progress: &'a Progress,
-    ) -> Self {
-        let mut console = Self { request, format, folder, progress, has_report: false };
+    ) -> Result<Self> {
+        let shown = format.map(|format| (request.table, format));
+        let mut console =
+            Self { shown, folder: None, saved: Vec::new(), progress, has_report: false };
         request.notes.iter().for_each(|note| console.note(note));
-        console
+        if let Some((path, overwrite)) = folder {
+            let (folder, saved, note) = request.folder(path, overwrite)?;
+            (console.folder, console.saved) = (Some(folder), saved);
+            note.iter().for_each(|note| console.note(note));
+        }
+        Ok(console)
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// Puts the folder in place, and tells whether it has a report.
+    pub fn finish(self) -> Result<bool> {
         self.progress.hide();
-        let Some((folder, path)) = self.folder.take().zip(self.request.folder.as_ref()) else {
-            return Ok(());
-        };
-        folder.commit()?;
-        let shown = if self.has_report { path.join("report.html") } else { path.clone() };
-        writeln!(std::io::stderr(), "wrote {}", shown.display()).ok();
-        Ok(())
+        self.folder.map(Folder::commit).transpose()?;
+        Ok(self.has_report)
     }
 }
 
 impl Output for Console<'_> {
     fn wants(&self, table: &str) -> bool {
-        table == self.request.table || self.request.saved.contains(&table)
+        self.shown.is_some_and(|(shown, _)| shown == table) || self.saved.contains(&table)
     }
 
     fn wants_report(&self) -> bool {
@@ -113,15 +120,15 @@ impl Output for Console<'_> {
 
     fn table(&mut self, name: &str, columns: &[String], fill: &mut Fill) -> Result<()> {
         let stdout = Stdout(std::io::stdout().is_terminal().then_some(&self.progress.bar));
-        let mut shown = (name == self.request.table)
-            .then(|| TableWriter::new(stdout, self.format, columns))
+        let mut shown = (self.shown.filter(|&(shown, _)| shown == name))
+            .map(|(_, format)| TableWriter::new(stdout, format, columns))
             .transpose()?;
         let file_name = format!("{name}.csv");
         let failed = FileError::system(
             self.folder.as_ref().map(|folder| folder.destination(&file_name)).unwrap_or_default(),
         );
         let mut saved = match &mut self.folder {
-            Some(folder) if self.request.saved.contains(&name) => Some(
+            Some(folder) if self.saved.contains(&name) => Some(
                 TableWriter::new(folder.file(&file_name)?, Format::Csv, columns)
                     .map_err(&failed)?,
             ),
@@ -155,7 +162,10 @@ impl Output for Console<'_> {
     }
 
     fn note(&mut self, note: &str) {
-        self.progress.bar.suspend(|| writeln!(std::io::stderr(), "note: {note}").ok());
+        if self.shown.is_some() {
+            let note = note.replace(char::is_control, " ");
+            self.progress.bar.suspend(|| writeln!(std::io::stderr(), "note: {note}").ok());
+        }
     }
 
     fn expect(&mut self, work: u64) {

@@ -1,7 +1,7 @@
 //! The shape that every command's work has, so that each gets shards, folders and front ends alike.
 
 use anyhow::Result;
-use dopatime_fit::Analysis;
+use dopatime_fit::{Analysis, Detail};
 use dopatime_io::Record;
 use dopatime_io::data::Frames;
 use dopatime_report::Report;
@@ -25,15 +25,6 @@ pub enum Part {
     Study(serde_json::Value),
 }
 
-/// What a job's results are wanted for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Use {
-    /// This table alone.
-    Table(&'static str),
-    /// Every table, and the report.
-    Everything,
-}
-
 /// Takes parts, in order.
 pub type Take<'a> = dyn FnMut(Part) -> Result<()> + 'a;
 /// Gives a table's rows to whoever wants them.
@@ -54,7 +45,7 @@ pub trait Job: Send + Sync {
 
     /// Reads the user's data, notes what it found in the record, and returns notes for the user.
     /// It comes before [`parts`](Self::parts) and [`rows`](Self::rows).
-    fn load(&mut self, _: &Frames, _: Use, _: &mut Record) -> Result<Vec<String>> {
+    fn load(&mut self, _: &Frames, _: &mut Record) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
 
@@ -63,8 +54,9 @@ pub trait Job: Send + Sync {
         0
     }
 
-    /// Does a shard's work.
-    fn parts(&self, shard: Shard, options: &Options, take: &mut Take) -> Result<()>;
+    /// Does a shard's work, keeping this much `detail` of any fits.
+    fn parts(&self, shard: Shard, detail: Detail, options: &Options, take: &mut Take)
+    -> Result<()>;
 
     /// Makes tables and a report from all the parts. It needs nothing else, such as users' files.
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()>;
@@ -88,8 +80,8 @@ pub trait Job: Send + Sync {
 
 /// Where a job's parts and streamed rows come from.
 pub trait Source {
-    /// Gives all the parts, in order.
-    fn parts(&self, take: &mut Take) -> Result<()>;
+    /// Gives all the parts, in order, with at least this much `detail`.
+    fn parts(&self, detail: Detail, take: &mut Take) -> Result<()>;
     /// Gives all the rows of a streamed table.
     fn rows(&self, table: &str, rows: &mut Rows) -> Result<()>;
     /// How to do any work that is left.
@@ -107,8 +99,8 @@ pub struct Computed<'a> {
 }
 
 impl Source for Computed<'_> {
-    fn parts(&self, take: &mut Take) -> Result<()> {
-        self.job.parts(Shard::WHOLE, &self.options, take)
+    fn parts(&self, detail: Detail, take: &mut Take) -> Result<()> {
+        self.job.parts(Shard::WHOLE, detail, &self.options, take)
     }
 
     fn rows(&self, table: &str, rows: &mut Rows) -> Result<()> {

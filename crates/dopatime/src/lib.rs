@@ -18,16 +18,17 @@ mod shards;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use clap::{CommandFactory, Parser};
-use dopatime_io::Folder;
+use dopatime_io::Overwrite;
 use dopatime_runner::Options;
 
 pub use crate::cli::Cli;
 use crate::cli::Command;
 use crate::console::{Console, Progress};
-pub use crate::job::{Computed, Fill, Job, Output, Part, Source, Stream, Take, Use, deliver};
-pub use crate::request::Request;
+pub use crate::job::{Computed, Fill, Job, Output, Part, Source, Stream, Take, deliver};
+pub use crate::request::{Inputs, Request};
 
 /// Runs the command line, and returns its exit code.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
@@ -58,7 +59,7 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
             script
         }
         _ => {
-            let threads = cli.command.work().threads.unwrap_or(0).into();
+            let threads = cli.threads();
             return rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()?
@@ -69,15 +70,13 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
 }
 
 fn run_job(cli: &Cli) -> anyhow::Result<()> {
-    let (request, results) = (Request::new(cli)?, cli.command.results());
-    let folder = request
-        .folder
-        .as_ref()
-        .map(|path| Folder::create(path, request.record.clone(), results.overwrite()));
-    let progress = Progress::new();
-    let options =
-        Options { level: cli.command.work().level()?, progress: &|work| progress.advance(work) };
-    let mut console = Console::new(&request, results.format(), folder.transpose()?, &progress);
+    let (request, results) = (Request::new(cli, &Inputs::default())?, cli.command.results());
+    let own_folder =
+        matches!(cli.command, Command::Reproduce { .. }).then_some(Path::new("reproduction"));
+    let (path, progress) = (results.out.as_deref().or(own_folder), Progress::new());
+    let options = Options { level: cli.level()?, progress: &|work| progress.advance(work) };
+    let folder = path.map(|path| (path, results.overwrite()));
+    let mut console = Console::new(&request, Some(results.format()), folder, &progress)?;
     match (request.record.shard, &request.merged) {
         (Some(shard), _) => shards::write(&request, shard, &options, &mut console)?,
         (None, Some(shards)) => deliver(&*request.job, shards, &mut console)?,
@@ -85,5 +84,23 @@ fn run_job(cli: &Cli) -> anyhow::Result<()> {
             deliver(&*request.job, &Computed { job: &*request.job, options }, &mut console)?
         }
     }
-    console.finish()
+    if let (has_report, Some(path)) = (console.finish()?, path) {
+        let shown = if has_report { path.join("report.html") } else { path.into() };
+        writeln!(std::io::stderr(), "wrote {}", shown.display()).ok();
+    }
+    Ok(())
+}
+
+/// Writes the folder that `--out` would, from results that `source` has or can work out.
+pub fn save(
+    request: &Request,
+    source: &dyn Source,
+    path: &Path,
+    overwrite: Overwrite,
+) -> anyhow::Result<()> {
+    let progress = Progress::new();
+    let mut console = Console::new(request, None, Some((path, overwrite)), &progress)?;
+    deliver(&*request.job, source, &mut console)?;
+    (source.options().progress)(0)?;
+    console.finish().map(drop)
 }

@@ -1,21 +1,32 @@
 //! From arguments to a job.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use dopatime_io::data::Frames;
-use dopatime_io::{ExperimentFile, Record};
+use dopatime_io::{ExperimentFile, Folder, Overwrite, Record};
 use dopatime_runner::{DEFAULT_SEED, Experiment, ExperimentError, Shard, sweep_values};
 use dopatime_tasks::{Task, find_name};
 use serde_json::{Value, json};
 
 use crate::cli::{ChangeArgs, Cli, Command};
-use crate::job::{Job, Use};
+use crate::job::Job;
 use crate::jobs;
 use crate::shards::Shards;
 
 /// A folder gets a streamed table that is longer than this only if it is asked for by name.
 const MOST_ROWS_UNASKED: f64 = 5e6;
+
+/// What a front end other than the command line adds to its arguments.
+#[derive(Debug, Default)]
+pub struct Inputs {
+    /// Tables that stand in for the data files with their names.
+    pub frames: Frames,
+    /// Text that stands in for the experiment file.
+    pub experiment: Option<String>,
+    /// The shards that the work will be split into, if it will.
+    pub shards: Option<u32>,
+}
 
 /// A command, checked and ready to run.
 pub struct Request {
@@ -25,37 +36,46 @@ pub struct Request {
     pub job: Box<dyn Job>,
     /// The table to show.
     pub table: &'static str,
-    /// The folder to write, if any.
-    pub folder: Option<PathBuf>,
-    /// The tables to write there.
-    pub saved: Vec<&'static str>,
     /// What the user should know about how it was understood.
     pub notes: Vec<String>,
     pub(crate) merged: Option<Shards>,
 }
 
 impl Request {
-    /// Reads any files of settings, and checks everything that can be checked before running.
-    pub fn new(cli: &Cli) -> Result<Self> {
-        Self::with(cli, &Frames::new(), false)
+    /// The job of a `record`, for a run in so many `shards`, with no data read yet.
+    pub fn from_record(record: Record, table: Option<&str>, shards: u32) -> Result<Self> {
+        let job = jobs::build(&record, shards)?;
+        let tables = job.tables();
+        let table =
+            tables[table.map_or(Ok(0), |name| find_name("table", name, tables.iter().copied()))?];
+        Ok(Self { record, job, table, notes: Vec::new(), merged: None })
     }
 
-    /// [`new`](Self::new), with `frames` in place of the files that have their names. With
-    /// `everything`, the job can give every table and the report even if there is no folder.
-    pub fn with(cli: &Cli, frames: &Frames, everything: bool) -> Result<Self> {
-        let (results, seed) =
-            (cli.command.results(), cli.command.common().and_then(|common| common.seed));
-        let (mut notes, mut folder, mut merged, mut file) = (Vec::new(), results.out, None, None);
+    /// Reads its data, if it has any.
+    pub fn load(&mut self, frames: &Frames) -> Result<()> {
+        self.notes.extend(self.job.load(frames, &mut self.record)?);
+        anchor_paths(&mut self.record, frames)
+    }
+
+    /// Reads any files, and checks everything that can be checked before running.
+    pub fn new(cli: &Cli, inputs: &Inputs) -> Result<Self> {
+        let seed = cli.command.common().and_then(|common| common.seed);
+        let (mut notes, mut merged, mut file) = (Vec::new(), None, None);
         let mut on_experiment = |command: &str, task, config: Option<&Path>, changes| {
-            let mut record = resume(command, config)?;
-            file = config.map(ExperimentFile::read).transpose()?;
+            let mut record = resume(command, config.filter(|_| inputs.experiment.is_none()))?;
+            file = match &inputs.experiment {
+                Some(text) => {
+                    Some(ExperimentFile::parse("", text).map_err(|error| error.at(None))?)
+                }
+                None => config.map(ExperimentFile::read).transpose()?,
+            };
             let mut experiment = experiment(task, file.as_ref())?;
             apply(changes, &mut experiment, &mut notes)?;
             experiment.seed = seed.unwrap_or(experiment.seed);
             (record.seed, record.experiment) = (experiment.seed, Some(experiment));
             anyhow::Ok(record)
         };
-        let mut record = match &cli.command {
+        let record = match &cli.command {
             Command::Simulate { experiment: args, shard, .. } => Record {
                 shard: shard.shard,
                 ..on_experiment("simulate", args.task, args.config.as_deref(), &args.changes)?
@@ -64,7 +84,6 @@ impl Request {
                 on_experiment("predict", args.task, args.config.as_deref(), &args.changes)?
             }
             Command::Reproduce { config, .. } => {
-                folder.get_or_insert_with(|| "reproduction".into());
                 let record = resume("reproduce", config.as_deref())?;
                 Record { seed: seed.unwrap_or(record.seed), ..record }
             }
@@ -83,64 +102,58 @@ impl Request {
             }
         };
         let shards = merged.as_ref().map(Shards::count).or(record.shard.map(Shard::count));
-        let mut job = jobs::build(&record, shards.unwrap_or(1)).map_err(|error| {
-            match (error.downcast::<ExperimentError>(), &file) {
-                (Ok(error), Some(file)) => file.locate(error).into(),
-                (Ok(error), None) => error.into(),
-                (Err(error), _) => error,
-            }
-        })?;
-
-        let tables = job.tables();
-        let named = |name: &String| find_name("table", name, tables.iter().copied());
-        let table = tables[results.table.as_ref().map_or(Ok(0), named)?];
-        if merged.is_none() {
-            let wanted =
-                if everything || folder.is_some() { Use::Everything } else { Use::Table(table) };
-            notes.extend(job.load(frames, wanted, &mut record)?);
-            anchor_paths(&mut record, frames)?;
+        let (table, shards) = (cli.command.results().table, shards.or(inputs.shards).unwrap_or(1));
+        let request =
+            Self::from_record(record, table.as_deref(), shards).map_err(|error| {
+                match (
+                    error.downcast::<ExperimentError>(),
+                    file.filter(|_| inputs.experiment.is_none()),
+                ) {
+                    (Ok(error), Some(file)) => file.locate(error).into(),
+                    (Ok(error), None) => error.into(),
+                    (Err(error), _) => error,
+                }
+            })?;
+        let mut request = Self { notes, merged, ..request };
+        if request.merged.is_none() {
+            request.load(&inputs.frames)?;
         }
-        let saved = if folder.is_some() {
-            choose_saved(&*job, table, &mut record, &mut notes)
-        } else {
-            Vec::new()
+        Ok(request)
+    }
+
+    /// Starts its folder, and gives the tables to write there and a note of any that are left out.
+    ///
+    /// A long table that is asked for goes into the record, so that running the record again, or
+    /// merging its shards, gives it too.
+    pub(crate) fn folder(
+        &self,
+        path: &Path,
+        overwrite: Overwrite,
+    ) -> Result<(Folder, Vec<&'static str>, Option<String>)> {
+        let mut record = self.record.clone();
+        let asked = record.options.shift_remove("long_tables").unwrap_or_default();
+        let is_asked = |table| {
+            table == self.table
+                || asked.as_array().is_some_and(|asked| asked.contains(&json!(table)))
         };
-        Ok(Self { record, job, table, folder, saved, notes, merged })
-    }
-}
-
-/// The tables for a folder. A long one that is asked for goes into the record, so that running the
-/// record again, or merging its shards, gives it too.
-fn choose_saved(
-    job: &dyn Job,
-    shown: &'static str,
-    record: &mut Record,
-    notes: &mut Vec<String>,
-) -> Vec<&'static str> {
-    let asked = record.options.remove("long_tables").unwrap_or_default();
-    let (mut saved, mut long, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
-    for table in job.tables() {
-        match job.stream(table).filter(|stream| stream.rows > MOST_ROWS_UNASKED) {
-            None => saved.push(table),
-            Some(_)
-                if table == shown
-                    || asked.as_array().is_some_and(|asked| asked.contains(&json!(table))) =>
-            {
-                long.push(table)
+        let (mut saved, mut long, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+        for table in self.job.tables() {
+            match self.job.stream(table).filter(|stream| stream.rows > MOST_ROWS_UNASKED) {
+                None => saved.push(table),
+                Some(_) if is_asked(table) => long.push(table),
+                Some(stream) => {
+                    left_out.push(format!("`{table}` (about {:.0e} rows)", stream.rows))
+                }
             }
-            Some(stream) => left_out.push(format!("`{table}` (about {:.0e} rows)", stream.rows)),
         }
+        if !long.is_empty() {
+            record.options.insert("long_tables".into(), json!(long));
+        }
+        let note = (!left_out.is_empty()).then(|| {
+            format!("too long to write unless --table asks for them: {}", left_out.join(", "))
+        });
+        Ok((Folder::create(path, record, overwrite)?, [saved, long].concat(), note))
     }
-    if !long.is_empty() {
-        record.options.insert("long_tables".into(), json!(long));
-    }
-    if !left_out.is_empty() {
-        notes.push(format!(
-            "too long to write unless --table asks for them: {}",
-            left_out.join(", ")
-        ));
-    }
-    saved.into_iter().chain(long).collect()
 }
 
 /// A new record, with the seed and options of `config` if that is a run of the same command.

@@ -8,6 +8,7 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use dopatime_fit::Detail;
 use dopatime_io::{FileError, Folder, RECORD_FILE, Record};
 use dopatime_runner::{Entry, Options, Shard};
 use dopatime_tasks::Rows;
@@ -75,11 +76,11 @@ pub(crate) fn write(
     console: &mut Console,
 ) -> Result<()> {
     let streamed: Vec<_> =
-        request.saved.iter().filter(|table| request.job.stream(table).is_some()).collect();
+        console.saved.iter().copied().filter(|table| request.job.stream(table).is_some()).collect();
     console.expect(request.job.work(shard).saturating_mul(1 + streamed.len() as u64));
     let folder = console.folder.as_mut().context("a shard needs --out")?;
     let mut lines = Lines::create(folder, PARTS)?;
-    request.job.parts(shard, options, &mut |part| lines.push(&part))?;
+    request.job.parts(shard, Detail::Figure, options, &mut |part| lines.push(&part))?;
     lines.finish()?;
     for table in streamed {
         let (mut lines, mut halt) = (Lines::create(folder, table)?, Halt::default());
@@ -120,9 +121,12 @@ impl Shards {
                     "{name} is shard {shard}, and {other} is shard {first} of a different split"
                 );
             }
+            let numbers = |text: &str| {
+                text.split('.').map(|part| part.parse().unwrap_or(u64::MAX)).collect::<Vec<u64>>()
+            };
             ensure!(
-                record.product_version == version,
-                "{name} is from dopatime version {}, and this is version {version}; merge it with its own version",
+                numbers(&record.product_version) <= numbers(version),
+                "{name} is from dopatime version {}, and this is version {version}; merge it with that version or a later one",
                 record.product_version
             );
             shards.push((shard, folder.clone(), record));
@@ -161,7 +165,7 @@ impl Shards {
 }
 
 impl Source for Shards {
-    fn parts(&self, take: &mut Take) -> Result<()> {
+    fn parts(&self, _: Detail, take: &mut Take) -> Result<()> {
         self.0.iter().try_for_each(|(_, folder, _)| {
             read_lines(&folder.join(format!("{PARTS}.jsonl")), &mut *take)
         })

@@ -12,6 +12,7 @@ use rand_distr::{Binomial, Distribution};
 
 use self::search::{Search, log_term};
 pub use self::shape::Shape;
+use self::shape::{Chance, Spread};
 use crate::climb::{EXACT, Summit};
 use crate::fit::{BAND_RESAMPLES, require};
 use crate::stats::Sample;
@@ -86,7 +87,7 @@ impl Curve {
 
     fn chances(&self, duration: f64) -> [f64; 2] {
         let ratio = (duration / self.location).clamp(1e-100, 1e100);
-        let (long, short) = self.shape.split(ratio, self.spread);
+        let Chance { long, short, .. } = self.shape.at(ratio, Spread::new(self.shape, self.spread));
         [long, short].map(|f| self.lapse / 2.0 + (1.0 - self.lapse) * f)
     }
 

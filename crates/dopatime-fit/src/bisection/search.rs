@@ -1,6 +1,6 @@
 //! The search for a psychometric function's greatest likelihood.
 
-use super::{Count, Curve, Lapse, MAX_LAPSE, SPREADS, Shape};
+use super::{Count, Curve, Lapse, MAX_LAPSE, SPREADS, Shape, Spread};
 use crate::climb::{LEAST, Local, ROUGH, Summit, climb, information};
 use crate::stats::Z_95;
 
@@ -46,6 +46,7 @@ impl Search {
 
     fn local(&self, counts: &[Count], at: [f64; 3]) -> Local<3> {
         let Curve { location, spread, lapse, .. } = self.curve(at);
+        let spread = Spread::new(self.shape, spread);
         let (mut local, kept) = (Local::ZERO, 1.0 - lapse);
         for &Count { duration, long, total } in counts {
             let f = self.shape.at(duration / location, spread);

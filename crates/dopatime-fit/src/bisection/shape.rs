@@ -4,7 +4,9 @@ use std::f64::consts::PI;
 
 use dopatime_math::{logistic, normal_cdf};
 use dopatime_tasks::{UnknownName, find_name};
-use statrs::function::gamma::{gamma_lr, gamma_ur, ln_gamma};
+use statrs::function::gamma::{digamma, gamma_ur, ln_gamma};
+
+use crate::climb::LEAST;
 
 /// F(t), the chance of a long answer without lapses, with the location m and the relative spread s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,7 @@ pub(super) struct Chance {
 const STEEPNESS: f64 = 1.813_799_364_234_217_8;
 /// Φ⁻¹(¾).
 const QUARTILE: f64 = 0.674_489_750_196_081_7;
-/// The gamma function has no handy derivative by its shape, so a step of this much in ln s is taken.
+/// The step in ln s for a difference.
 const NUDGE: f64 = 1e-6;
 
 fn density(z: f64) -> f64 {
@@ -66,10 +68,49 @@ fn mills(z: f64) -> f64 {
     }
 }
 
-/// The accumulator's chance of the less likely answer.
-fn gamma_tail(ratio: f64, spread: f64) -> f64 {
-    let shape = spread.powi(-2);
-    (if ratio < 1.0 { gamma_ur } else { gamma_lr })(shape, shape / ratio)
+/// s, with what the accumulator needs of it at every duration.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    cv: f64,
+    /// The gamma's shape k, ln Γ(k) and ψ(k).
+    gamma: [f64; 3],
+}
+
+impl Spread {
+    pub fn new(shape: Shape, cv: f64) -> Self {
+        let k = cv.powi(-2);
+        Self {
+            cv,
+            gamma: if shape == Shape::Accumulator {
+                [k, ln_gamma(k), digamma(k)]
+            } else {
+                [0.0; 3]
+            },
+        }
+    }
+
+    /// The incomplete gamma function's series gives its derivative by k in the same pass, which no
+    /// library does. Where it would lose its digits, the library's function is differenced instead.
+    fn accumulator(self, ratio: f64) -> Chance {
+        let ([k, log_gamma, digamma], x) = (self.gamma, self.gamma[0] / ratio);
+        let slope = (k * x.ln() - x - log_gamma).exp();
+        if x > k && slope < 1e-5 * (1.0 + x - k) {
+            let tail = |k: f64| if slope > LEAST { gamma_ur(k, k / ratio) } else { 0.0 };
+            let (long, wider) = (tail(k), tail(k * (1.0 - 2.0 * NUDGE)));
+            return Chance { long, short: 1.0 - long, slope, by_spread: (wider - long) / NUDGE };
+        }
+        let (mut term, mut harmonic, mut n) = (k.recip(), k.recip(), k);
+        let (mut sum, mut weighted) = (term, term * harmonic);
+        while term > 1e-15 * sum {
+            n += 1.0;
+            let share = n.recip();
+            (term, harmonic) = (term * (x * share), harmonic + share);
+            (sum, weighted) = (sum + term, weighted + term * harmonic);
+        }
+        let (short, by_shape) =
+            ((slope * sum).min(1.0), slope * (sum * (x.ln() - digamma) - weighted));
+        Chance { long: 1.0 - short, short, slope, by_spread: 2.0 * (k * by_shape + slope) }
+    }
 }
 
 impl Shape {
@@ -94,20 +135,10 @@ impl Shape {
         Ok(Self::ALL[find_name("bisection model", name, Self::ALL.into_iter().map(Self::name))?])
     }
 
-    /// F and 1 − F at the duration `ratio`·m.
-    pub(super) fn split(self, ratio: f64, spread: f64) -> (f64, f64) {
-        match self {
-            Self::Accumulator => both(gamma_tail(ratio, spread), ratio < 1.0),
-            _ => {
-                let Chance { long, short, .. } = self.at(ratio, spread);
-                (long, short)
-            }
-        }
-    }
-
     /// F and its derivatives at the duration `ratio`·m.
     #[inline]
-    pub(super) fn at(self, ratio: f64, spread: f64) -> Chance {
+    pub(super) fn at(self, ratio: f64, prepared: Spread) -> Chance {
+        let spread = prepared.cv;
         let probit = |z: f64, dz: f64| {
             let ((long, short), density) = (normal(z), density(z));
             Chance { long, short, slope: density * dz, by_spread: -density * z }
@@ -137,18 +168,13 @@ impl Shape {
                     by_spread: 2.0 * density * scale - 4.0 * early / (spread * spread),
                 }
             }
-            Self::Accumulator => {
-                let (shape, tail) = (spread.powi(-2), gamma_tail(ratio, spread));
-                let change = (gamma_tail(ratio, spread * (1.0 + NUDGE)) - tail) / NUDGE;
-                let ((long, short), x) = (both(tail, ratio < 1.0), shape / ratio);
-                let slope = (shape * x.ln() - x - ln_gamma(shape)).exp();
-                Chance { long, short, slope, by_spread: if ratio < 1.0 { change } else { -change } }
-            }
+            Self::Accumulator => prepared.accumulator(ratio),
         }
     }
 
     /// The durations, over m, at which F is ¼, ½ and ¾.
     pub(super) fn quartiles(self, spread: f64) -> [Option<f64>; 3] {
+        let prepared = Spread::new(self, spread);
         [-1.0, 0.0, 1.0].map(|side: f64| {
             let away = side * QUARTILE * spread;
             match self {
@@ -159,7 +185,7 @@ impl Shape {
                 Self::Accumulator | Self::Diffusion => {
                     let mut log_ratio = away;
                     for _ in 0..200 {
-                        let here = self.at(log_ratio.exp(), spread);
+                        let here = self.at(log_ratio.exp(), prepared);
                         let step = (0.5 + side / 4.0 - here.long) / here.slope;
                         log_ratio += step.clamp(-spread / 2.0, spread / 2.0);
                         if step.abs() < 1e-6 * spread {
@@ -178,12 +204,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_accumulator_is_the_incomplete_gamma_function() {
+        for (cv, z) in [0.005_f64, 0.1, 0.3, 2.0]
+            .into_iter()
+            .flat_map(|cv| (-40..40).map(move |z| (cv, f64::from(z) / 4.0)))
+        {
+            let (ratio, k) = ((z * cv).exp(), cv.powi(-2));
+            let (found, exact) =
+                (Spread::new(Shape::Accumulator, cv).accumulator(ratio), gamma_ur(k, k / ratio));
+            assert!((found.long - exact).abs() <= 1e-5 * exact.min(1e-4) + LEAST, "{cv} {z}");
+        }
+    }
+
+    #[test]
     fn derivatives_and_quartiles_agree_with_the_function() {
         for shape in Shape::ALL {
             for spread in [0.02_f64, 0.1, 0.3, 1.2, 3.0] {
-                let f = |ratio: f64, spread: f64| shape.split(ratio, spread).0;
+                let f = |ratio: f64, spread: f64| shape.at(ratio, Spread::new(shape, spread)).long;
                 for ratio in [-2.0, -0.3, 0.0, 0.5, 3.0].map(|z: f64| (z * spread.min(1.0)).exp()) {
-                    let (here, h) = (shape.at(ratio, spread), 1e-6_f64.exp());
+                    let (here, h) = (shape.at(ratio, Spread::new(shape, spread)), 1e-6_f64.exp());
                     let slope = (f(ratio * h, spread) - f(ratio / h, spread)) / 2e-6;
                     let by_spread = (f(ratio, spread * h) - f(ratio, spread / h)) / 2e-6;
                     let miss = (here.slope - slope).abs() + (here.by_spread - by_spread).abs();

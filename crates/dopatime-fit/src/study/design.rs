@@ -234,9 +234,8 @@ impl Design {
                 &format!("{} {name} {}", ROUNDS[round], self.rivals[truth].name),
                 study.into(),
             );
-            let subjects = (0..cell.model.subjects())
-                .map(|subject| cell.subject(subject))
-                .collect::<Result<Vec<_>, _>>()?;
+            let subjects =
+                cell.subjects(0..cell.model.subjects()).collect::<Result<Vec<_>, _>>()?;
             Ok::<_, FitError>((cell, subjects))
         };
         let (cell, subjects) = group(truth, "cases")?;

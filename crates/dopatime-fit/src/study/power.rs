@@ -210,9 +210,8 @@ impl Study for Power {
             let (mut cell, mut subjects) = (self.plan.cell(index), Vec::new());
             for study in first..self.studies.min(first + self.length) {
                 cell.enrol("power", study.into());
-                (0..self.most).try_for_each(|subject| {
-                    cell.subject(subject).map(|subject| subjects.push(subject))
-                })?;
+                cell.subjects(0..self.most)
+                    .try_for_each(|subject| subject.map(|subject| subjects.push(subject)))?;
             }
             self.measure.take(&cell, &subjects, options)
         };

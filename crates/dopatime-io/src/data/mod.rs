@@ -28,7 +28,7 @@ mod sorter;
 pub(crate) mod source;
 mod workbook;
 
-use dopatime_runner::Table;
+use dopatime_tasks::Datum;
 use serde::{Deserialize, Serialize};
 
 pub use self::bisection::BisectionColumns;
@@ -36,8 +36,31 @@ pub use self::mfft::MfftColumns;
 pub use self::number::Mark;
 pub use self::peak::{PeakColumns, PeakData};
 
-/// Tables in memory, each of which stands in for the file that has its name.
-pub type Frames = std::collections::HashMap<String, Table>;
+/// A column of a table in memory.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Series {
+    /// Whole numbers.
+    Whole(Vec<i64>),
+    /// Numbers, with NaN for none.
+    Real(Vec<f64>),
+    /// Places in a list of texts, with any other number for none.
+    Text(Vec<i64>, Vec<String>),
+}
+
+impl Series {
+    fn get(&self, row: usize) -> Option<Datum<'_>> {
+        Some(match self {
+            Self::Whole(values) => Datum::Whole(*values.get(row)?),
+            Self::Real(values) => Some(*values.get(row)?).filter(|x| !x.is_nan()).into(),
+            Self::Text(places, texts) => {
+                texts.get(*places.get(row)? as usize).map(String::as_str).into()
+            }
+        })
+    }
+}
+
+/// Tables in memory, by named columns. Each stands in for the file that has its name.
+pub type Frames = std::collections::HashMap<String, Vec<(String, Series)>>;
 
 /// Which files to read, and which of their rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -161,12 +161,17 @@ pub(super) fn read(
     each: &mut Each,
 ) -> Result<(), FileError> {
     if let Some(table) = frames.get(name) {
-        let mut cells: StringRecord = table.columns.iter().collect();
-        each(Line { number: 1, cells: &cells, separator: None })?;
-        for (number, row) in (2..).zip(table.rows()) {
+        let mut cells: StringRecord = table.iter().map(|(name, _)| name).collect();
+        for row in 0.. {
+            each(Line { number: row as u64, cells: &cells, separator: None })?;
             cells.clear();
-            row.iter().for_each(|entry| push(&mut cells, entry.datum()));
-            each(Line { number, cells: &cells, separator: None })?;
+            table
+                .iter()
+                .map_while(|(_, series)| series.get(row))
+                .for_each(|datum| push(&mut cells, datum));
+            if cells.len() < table.len().max(1) {
+                break;
+            }
         }
         return Ok(());
     }

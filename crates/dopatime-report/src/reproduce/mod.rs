@@ -23,7 +23,7 @@ const THESIS: &str = "Accumulator thesis";
 /// The text of a figure's settings.
 macro_rules! settings {
     ($name:literal) => {
-        include_str!(concat!("../../../../fixtures/figures/", $name, ".toml"))
+        include_str!(concat!("../../figures/", $name, ".toml"))
     };
 }
 use settings;

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use clap::Args;
+use dopatime_fit::Detail;
 use dopatime_io::Record;
 use dopatime_io::data::{Frames, Reading};
 use dopatime_io::import::{COLUMNS, Cuts, EventColumns, Imported, read_medpc};
@@ -11,7 +12,7 @@ use dopatime_tasks::Rows;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::job::{Job, Output, Part, Source, Stream, Take, Use};
+use crate::job::{Job, Output, Part, Source, Stream, Take};
 
 #[derive(Debug, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -80,7 +81,7 @@ impl Job for Import {
         vec!["responses", "sessions"]
     }
 
-    fn load(&mut self, frames: &Frames, _: Use, record: &mut Record) -> Result<Vec<String>> {
+    fn load(&mut self, frames: &Frames, record: &mut Record) -> Result<Vec<String>> {
         let imported = if record.command.as_deref() == Some("import medpc") {
             let MedpcOptions { files, array, cuts } = super::options(record)?;
             anyhow::ensure!(!files.is_empty(), "name at least one file, or - for standard input");
@@ -97,7 +98,7 @@ impl Job for Import {
         Ok(self.0.insert(imported).notes.clone())
     }
 
-    fn parts(&self, _: Shard, _: &Options, take: &mut Take) -> Result<()> {
+    fn parts(&self, _: Shard, _: Detail, _: &Options, take: &mut Take) -> Result<()> {
         let mut section = Section::new("Sessions", "").listing(self.imported()?.sessions());
         section
             .paragraphs

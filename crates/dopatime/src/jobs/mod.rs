@@ -8,8 +8,8 @@ mod simulate;
 mod study;
 
 use anyhow::{Context, Result, bail};
-use dopatime_fit::FitError;
 use dopatime_fit::study::{Design, Power, Recovery, Study};
+use dopatime_fit::{Detail, FitError};
 use dopatime_io::Record;
 use dopatime_runner::Experiment;
 use serde::de::DeserializeOwned;
@@ -58,7 +58,7 @@ fn options<T: DeserializeOwned>(record: &Record) -> Result<T> {
 
 /// Finishes a job whose one part is its report.
 fn finished_report(source: &dyn Source, output: &mut dyn Output) -> Result<()> {
-    source.parts(&mut |part| {
+    source.parts(Detail::Estimates, &mut |part| {
         let Part::Report(report) = part else { return Err(foreign_part()) };
         report
             .sections

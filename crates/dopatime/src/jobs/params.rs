@@ -1,6 +1,7 @@
 //! `dopatime params`.
 
 use anyhow::Result;
+use dopatime_fit::Detail;
 use dopatime_runner::{Options, Shard, Table};
 use dopatime_tasks::{Task, row};
 
@@ -13,7 +14,7 @@ impl Job for Params {
         vec!["parameters"]
     }
 
-    fn parts(&self, _: Shard, _: &Options, _: &mut Take) -> Result<()> {
+    fn parts(&self, _: Shard, _: Detail, _: &Options, _: &mut Take) -> Result<()> {
         Ok(())
     }
 

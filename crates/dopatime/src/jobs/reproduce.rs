@@ -1,6 +1,7 @@
 //! `dopatime reproduce`.
 
 use anyhow::Result;
+use dopatime_fit::Detail;
 use dopatime_runner::{Options, Shard};
 
 use crate::job::{Job, Output, Part, Source, Take};
@@ -14,7 +15,7 @@ impl Job for Reproduce {
         vec!["claims", "ranges", "variations", "peak-shapes", "table-9-1"]
     }
 
-    fn parts(&self, _: Shard, options: &Options, take: &mut Take) -> Result<()> {
+    fn parts(&self, _: Shard, _: Detail, options: &Options, take: &mut Take) -> Result<()> {
         take(Part::Report(dopatime_report::reproduce(self.seed, options)?.report))
     }
 

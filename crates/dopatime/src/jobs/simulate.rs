@@ -1,6 +1,7 @@
 //! `dopatime simulate` and `dopatime predict`.
 
 use anyhow::Result;
+use dopatime_fit::Detail;
 use dopatime_report::ExperimentFigures;
 use dopatime_runner::{Experiment, ExperimentError, Options, Plan, SUMMARY, Shard, Totals};
 use dopatime_tasks::Rows;
@@ -34,7 +35,7 @@ impl Job for Curves {
         if self.exact { self.plan.cell_count() as u64 } else { self.plan.work(shard) }
     }
 
-    fn parts(&self, shard: Shard, options: &Options, take: &mut Take) -> Result<()> {
+    fn parts(&self, shard: Shard, _: Detail, options: &Options, take: &mut Take) -> Result<()> {
         let mut halt = Halt::default();
         let outcome = match self.exact {
             true => self.plan.predict(options, |cell, points| {
@@ -51,7 +52,7 @@ impl Job for Curves {
             output.wants_report().then(|| ExperimentFigures::new(&self.plan, self.exact));
         output.table(SUMMARY, &layout.columns, &mut |rows| {
             let mut totals = Totals::new(&self.plan);
-            source.parts(&mut |part| {
+            source.parts(Detail::Estimates, &mut |part| {
                 let finished = match part {
                     Part::Sums(sums) if !self.exact => totals.add(sums)?,
                     Part::Exact(cell, points) if self.exact && cell < self.plan.cell_count() => {

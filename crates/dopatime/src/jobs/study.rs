@@ -1,8 +1,8 @@
 //! `dopatime power`, `dopatime recover` and `dopatime design`.
 
 use anyhow::{Result, ensure};
-use dopatime_fit::FitError;
 use dopatime_fit::study::Study;
+use dopatime_fit::{Detail, FitError};
 use dopatime_report::study_report;
 use dopatime_runner::{Experiment, Options, Shard};
 use rayon::prelude::*;
@@ -28,7 +28,7 @@ impl<S: Study> Job for Planning<S> {
         share.end - share.start
     }
 
-    fn parts(&self, shard: Shard, options: &Options, take: &mut Take) -> Result<()> {
+    fn parts(&self, shard: Shard, _: Detail, options: &Options, take: &mut Take) -> Result<()> {
         let (share, wave) = (shard.share(self.study.pieces()), 128 * rayon::current_num_threads());
         let run = |piece| {
             let done = self.study.run(piece, options)?;
@@ -47,7 +47,7 @@ impl<S: Study> Job for Planning<S> {
 
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()> {
         let mut pieces = Vec::new();
-        source.parts(&mut |part| {
+        source.parts(Detail::Estimates, &mut |part| {
             let Part::Study(piece) = part else { return Err(foreign_part()) };
             pieces.push(serde_json::from_value(piece).map_err(|_| foreign_part())?);
             Ok(())

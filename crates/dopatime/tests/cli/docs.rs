@@ -8,12 +8,12 @@ use dopatime_tasks::TASKS;
 use crate::{Lab, root};
 
 fn check_fresh(name: &str, expected: &str) {
-    let path = root().join("docs").join(name);
+    let path = root().join(name);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, expected).unwrap();
     }
     let found = fs::read_to_string(path).unwrap().replace('\r', "");
-    assert!(found == expected, "docs/{name} is stale; run the tests with UPDATE_DOCS=1");
+    assert!(found == expected, "{name} is stale; run the tests with UPDATE_DOCS=1");
 }
 
 #[test]
@@ -59,8 +59,8 @@ fn the_parameter_reference_and_the_schema_are_fresh() {
             .unwrap();
         }
     }
-    check_fresh("parameters.md", &page);
-    check_fresh("experiment.schema.json", &Lab::new().ok("schema"));
+    check_fresh("docs/parameters.md", &page);
+    check_fresh("docs/experiment.schema.json", &Lab::new().ok("schema"));
 }
 
 /// A scratch folder with the shipped files in their usual places.
@@ -131,5 +131,16 @@ fn every_command_has_an_example_in_its_help_that_runs() {
             help.split_once("Example").unwrap_or_else(|| panic!("{command} has no example")).1;
         assert!(run_all(examples.lines().map(str::trim)) > 0 || command.get_name() == "reproduce");
         commands.extend(command.get_subcommands().cloned());
+    }
+}
+
+/// A published crate cannot reach outside its folder, so the report's has a copy of these settings.
+#[test]
+fn the_reproduction_has_fresh_copies_of_the_figures_settings() {
+    for (name, content) in checkout().files("fixtures/figures") {
+        check_fresh(
+            &format!("crates/dopatime-report/figures/{name}"),
+            &String::from_utf8(content).unwrap().replace('\r', ""),
+        );
     }
 }

@@ -1,9 +1,14 @@
 //! The command line, as its users meet it.
 
 mod docs;
+mod files;
+mod fit;
 mod folders;
+mod import;
 mod reproduce;
 mod simulate;
+mod stored;
+mod study;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -17,6 +22,10 @@ fn root() -> PathBuf {
 
 fn rows(csv: &str) -> Vec<Row> {
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap_or_else(|_| panic!("{column} in {row:?}"))
 }
 
 /// A scratch folder to run commands in.
@@ -82,6 +91,38 @@ impl Lab {
     #[track_caller]
     fn ok(&self, arguments: &str) -> String {
         self.both(arguments).0
+    }
+
+    #[track_caller]
+    fn table(&self, arguments: &str) -> Vec<Row> {
+        rows(&self.ok(arguments))
+    }
+
+    /// A scratch folder with one folder of the shipped files.
+    fn with(fixtures: &str) -> Self {
+        let lab = Self::new();
+        for file in
+            std::fs::read_dir(root().join("fixtures").join(fixtures)).unwrap().map(Result::unwrap)
+        {
+            lab.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+        }
+        lab
+    }
+
+    /// Checks that a run's folder comes again from its `run.json`, and from three shards.
+    #[track_caller]
+    fn repeats(&self, command: &str, options: &str) {
+        self.ok(&format!("{command} {options} --out whole --force"));
+        self.ok(&format!("{command} --config whole/run.json --out again --force --threads 1"));
+        (1..=3).for_each(|k| {
+            _ = self.ok(&format!("{command} {options} --shard {k}/3 --out part{k} --force"))
+        });
+        self.ok("merge part2 part3 part1 --out merged --force");
+        assert!(
+            self.files("whole") == self.files("again")
+                && self.files("whole") == self.files("merged"),
+            "{command} {options}"
+        );
     }
 
     /// Checks that a command fails cleanly, with a message that has all of `words`.

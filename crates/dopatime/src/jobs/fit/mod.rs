@@ -23,7 +23,7 @@ use serde_json::json;
 pub(crate) use self::bisection::Bisection;
 pub(crate) use self::mfft::Mfft;
 pub(crate) use self::peak::Peak;
-use crate::job::{Job, Output, Part, Source, Stream, Take, Use, foreign_part};
+use crate::job::{Job, Output, Part, Source, Stream, Take, foreign_part};
 
 /// One kind of fit, as its own options.
 pub(crate) trait Kind:
@@ -107,7 +107,6 @@ pub(super) struct Fitting<K: Kind> {
     resamples: u32,
     found: Found,
     sets: Vec<(Vec<String>, K::Data)>,
-    detail: Detail,
 }
 
 impl<K: Kind> Fitting<K> {
@@ -121,22 +120,14 @@ impl<K: Kind> Fitting<K> {
         let found =
             record.options.get("data").map(Found::deserialize).transpose()?.unwrap_or_default();
         let models = options.own.models(&options.model, record.seed)?;
-        Ok(Self {
-            options,
-            models,
-            seed: record.seed,
-            resamples,
-            found,
-            sets: Vec::new(),
-            detail: Detail::Figure,
-        })
+        Ok(Self { options, models, seed: record.seed, resamples, found, sets: Vec::new() })
     }
 
     fn effort<'a>(&self, labels: &[String], options: &Options<'a>) -> Effort<'a> {
         let key = labels
             .iter()
             .fold(Key::new(self.seed).named("fit"), |key, label| key.named(&label.to_lowercase()));
-        Effort { key, resamples: self.resamples, detail: self.detail, options: *options }
+        Effort { key, resamples: self.resamples, detail: Detail::Estimates, options: *options }
     }
 
     fn share(&self, shard: Shard) -> std::ops::Range<usize> {
@@ -152,7 +143,7 @@ impl<K: Kind> Job for Fitting<K> {
         [&["fits", "curves", "comparison"], K::TABLES, groups].concat()
     }
 
-    fn load(&mut self, frames: &Frames, wanted: Use, record: &mut Record) -> Result<Vec<String>> {
+    fn load(&mut self, frames: &Frames, record: &mut Record) -> Result<Vec<String>> {
         let Dataset { outline, sets, mut notes } =
             self.options.own.read(&self.options.selection, frames)?;
         let earlier = std::mem::replace(&mut self.found, Found { outline, notes: notes.clone() })
@@ -164,11 +155,6 @@ impl<K: Kind> Job for Fitting<K> {
         record.options.insert("bootstrap".into(), json!(self.resamples));
         record.options.insert("data".into(), json!(self.found));
         self.sets = sets;
-        self.detail = match wanted {
-            Use::Everything => Detail::Figure,
-            Use::Table("curves") => Detail::Curve,
-            Use::Table(_) => Detail::Estimates,
-        };
         Ok(notes)
     }
 
@@ -176,11 +162,16 @@ impl<K: Kind> Job for Fitting<K> {
         self.share(shard).len() as u64
     }
 
-    fn parts(&self, shard: Shard, options: &Options, take: &mut Take) -> Result<()> {
+    fn parts(
+        &self,
+        shard: Shard,
+        detail: Detail,
+        options: &Options,
+        take: &mut Take,
+    ) -> Result<()> {
         let analyse = |index: usize| {
             let (labels, data) = &self.sets[index];
-            let detail =
-                if index < DRAWN_SETS { self.detail } else { self.detail.min(Detail::Curve) };
+            let detail = if index < DRAWN_SETS { detail } else { detail.min(Detail::Curve) };
             let mut analysis = self.options.own.analyse(
                 &self.models,
                 data,
@@ -206,15 +197,18 @@ impl<K: Kind> Job for Fitting<K> {
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()> {
         let Outline { columns, subject, interval, .. } = self.found.outline.clone();
         let mut results = Results { columns, subject, analyses: Vec::new() };
-        source.parts(&mut |part| match part {
-            Part::Analysis(analysis)
-                if analysis.labels.len() == results.columns.len()
-                    && analysis.fits.len() == self.models.len() =>
-            {
-                results.analyses.push(*analysis);
-                Ok(())
+        let plain = if output.wants("curves") { Detail::Curve } else { Detail::Estimates };
+        source.parts(if output.wants_report() { Detail::Figure } else { plain }, &mut |part| {
+            match part {
+                Part::Analysis(analysis)
+                    if analysis.labels.len() == results.columns.len()
+                        && analysis.fits.len() == self.models.len() =>
+                {
+                    results.analyses.push(*analysis);
+                    Ok(())
+                }
+                _ => Err(foreign_part()),
             }
-            _ => Err(foreign_part()),
         })?;
         let fits = || results.analyses.iter().flat_map(|analysis| &analysis.fits);
         let doubtful = fits().filter(|fit| fit.status != Status::Ok).count();

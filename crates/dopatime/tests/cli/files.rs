@@ -1,0 +1,174 @@
+//! Data files as people save them, and as they get them wrong. All the data are synthetic.
+
+use crate::Lab;
+
+const FIT: &str = "--bootstrap 0 --lapse 0 --model gaussian";
+
+/// Durations in seconds, each with ten answers.
+fn trials() -> impl Iterator<Item = (f64, bool)> {
+    [(0.5, 1), (0.75, 3), (1.0, 6), (1.25, 9)]
+        .into_iter()
+        .flat_map(|(duration, long)| (0..10).map(move |i| (duration, i < long)))
+}
+
+fn file(header: &str, row: impl Fn(f64, bool) -> String) -> String {
+    trials().fold(header.to_owned(), |text, (duration, long)| text + &row(duration, long))
+}
+
+fn clean() -> String {
+    file("duration,response\n", |d, long| format!("{d},{}\n", u8::from(long)))
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_fit() {
+    let lab = Lab::new();
+    let expected = lab.write("clean.csv", clean()).ok(&format!("fit bisection clean.csv {FIT}"));
+    let word = |long, [no, yes]: [&'static str; 2]| if long { yes } else { no };
+    let german = file("Größe: ein Titel, mit \"Komma\r\n\r\n Duration ;RESPONSE\r\n", |d, l| {
+        format!("{};{}\r\n;\r\n", d.to_string().replace('.', ","), word(l, ["Short", "LONG"]))
+    });
+    let psychopy =
+        file("\u{feff}text,duration,response,frames,\nwelcome,,,\"[1, 2]\",\n", |d, l| {
+            format!(",{d},{},,\n,,,3,\n,{d},None,,\n", word(l, ["s", "l"]))
+        });
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write(0, 0, "Notes").unwrap();
+    let sheet = book.add_worksheet();
+    sheet.write(0, 0, "Title").unwrap().write_row(2, 1, ["duration", "response"]).unwrap();
+    (3..).zip(trials()).for_each(|(row, (duration, long))| {
+        _ = sheet.write(row, 1, duration).unwrap().write(row, 2, long).unwrap()
+    });
+    for (bytes, options) in [
+        (german.chars().map(|c| c as u8).collect(), ""),
+        (psychopy.into_bytes(), ""),
+        (book.save_to_buffer().unwrap(), ""),
+        (
+            "\u{feff}"
+                .encode_utf16()
+                .chain(clean().replace(',', "\t").encode_utf16())
+                .flat_map(u16::to_le_bytes)
+                .collect(),
+            "",
+        ),
+        (clean().replace('\n', "\r").trim_end().into(), ""),
+        (clean().replace("1,1\n", "1,1.0\nduration,response\n").into(), ""),
+        (
+            (file("t,key\n", |d, l| format!("{d},{}\n", word(l, ["left", "right"]))) + "1,-1\n")
+                .into(),
+            "--duration T --response Key --long right --missing -1",
+        ),
+    ] {
+        assert_eq!(
+            lab.write("data", &bytes).ok(&format!("fit bisection data {FIT} {options}")),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+#[test]
+fn a_look_up_table_gives_durations_groups_and_each_subjects_key() {
+    let lab = Lab::new();
+    let expected =
+        lab.write("clean.csv", clean()).table(&format!("fit bisection clean.csv {FIT}")).remove(0);
+    for (name, keys) in [("a", ["f", "j"]), ("b", ["j", "f"])] {
+        lab.write(
+            &format!("{name}.csv"),
+            file("code,response\n", |d, long| {
+                format!("c{},{}\n", d * 4.0, keys[usize::from(long)])
+            }),
+        );
+    }
+    lab.write("keys.csv", "file,group,long_key\na.csv,=1+1,j\nb.csv,<b>,f\n")
+        .write("codes.csv", "Code;duration\nC2;0,5\nC3;0,75\nC4;1\nC5;1,25\n");
+    let fit = format!(
+        "fit bisection a.csv b.csv --join keys.csv --join codes.csv --long long_key --by group {FIT}"
+    );
+    let fits = lab.table(&format!("{fit} --out out"));
+    assert!(fits.iter().all(|fit| fit["bisection_point"] == expected["bisection_point"]));
+    assert!(
+        [&*fits[0]["group"], &fits[1]["group"]] == ["<b>", "'=1+1"]
+            && !lab.read("out/report.html").contains("<b>")
+    );
+    lab.write("codes.csv", "code,duration\nc2,0.5\n")
+        .fails(&fit, &["a.csv, line 12", "codes.csv has no row for code `c3`"]);
+}
+
+#[test]
+fn what_could_be_misread_is_an_error_with_its_line() {
+    let lab = Lab::new();
+    for (last, words, skippable) in [
+        ("1,2", &["third code", "`2`"][..], true),
+        ("0.37.72,1", &["`0.37.72`", "`duration`"], true),
+        ("0,5,1", &["3 values"], true),
+        ("-1,1", &["above 0"], true),
+        ("\"1,1\n1,0", &["never closed"], false),
+    ] {
+        lab.write("data.csv", format!("Title\r\n\r\n{}{last}\r\n", clean().replace('\n', "\r\n")));
+        let fit = format!("fit bisection data.csv {FIT}");
+        lab.fails(
+            &fit,
+            &[words, &["data.csv, line 44", if skippable { "--skip-corrupt" } else { "" }]]
+                .concat(),
+        );
+        if skippable {
+            let (table, notes) = lab.both(&format!("{fit} --skip-corrupt"));
+            assert!(
+                table.contains("gaussian,40,")
+                    && notes.contains("line 44")
+                    && notes.contains("of 41 rows, left out 1 corrupt")
+            );
+        }
+    }
+    for (text, options, word) in [
+        ("duration,response,total\n1,0.35,20\n", "--skip-corrupt", "proportion"),
+        ("duration,response,total\n1,35,20\n", "", "more than the total"),
+        ("duration,response\n1,1\n2,2\n", "--skip-corrupt", "--long"),
+        ("duration,response\n1,a\n2,b\n3,c\n", "--long a", "third code"),
+        ("duration,response,total\n1,0,57\n2,1,57\n", "", "--total none"),
+        ("duration;response\n800;0\n1,200;1\n", "", "--decimal"),
+        ("duration,response,Response\n1,1,0\n", "--response RESPONSE", "several columns"),
+        ("", "", "empty"),
+        ("duration,response\n", "", "no row"),
+        ("duration,response\n1,1\n", "data.csv", "twice"),
+    ] {
+        lab.write("data.csv", text).fails(&format!("fit bisection data.csv {options}"), &[word]);
+    }
+}
+
+#[test]
+fn subjects_in_several_files_and_pooled_subjects_are_pointed_out() {
+    let lab = Lab::new();
+    let of = |subject: &str| {
+        file("subject,duration,response\n", |d, long| format!("{subject},{d},{long}\n"))
+    };
+    lab.write("a.csv", of("P1")).write("b.csv", of("p1")).write("c.csv", of("P2"));
+    let notes = lab.both(&format!("fit bisection a.csv b.csv c.csv --subject subject {FIT}")).1;
+    assert!(
+        notes.contains("several files")
+            && notes.contains("`p1` is taken to be the same as `P1`")
+            && !notes.contains("P2"),
+        "{notes}"
+    );
+    assert!(lab.both(&format!("fit bisection a.csv c.csv {FIT}")).1.contains("pooled"));
+}
+
+#[test]
+fn peak_trials_are_the_same_as_rows_and_as_lists() {
+    let lab = Lab::new();
+    lab.write("rows.csv", "trial,time\n1,0\n1,3\n1,25\n1,27.5\n1,30\n1,34\n1,80\n1,95\n2,\n3,4\n");
+    lab.write("lists.csv", "trial,time\n1,\"[0, 3, 25, 30, 27.5, 34, 80, 95]\"\n2,[]\n3,4\n");
+    let fit = |name: &str| format!("fit peak {name}.csv --trial-length 90 --table trials");
+    let expected = "trial,trial_length,responses,start,stop,spread,middle\n1,90,6,25,34,9,29.5\n2,90,0,,,,\n3,90,1,,,,\n";
+    for (table, notes) in ["rows", "lists"].map(|name| lab.both(&fit(name))) {
+        assert!(
+            table == expected && notes.contains("2 response(s) outside the trial"),
+            "{table}{notes}"
+        );
+    }
+    lab.write("merged.csv", lab.read("rows.csv") + "1,5\n")
+        .fails(&fit("merged"), &["line 12", "comes back"]);
+    lab.write("fused.csv", lab.read("rows.csv").replace("27.5", "27.5.28"));
+    assert_eq!(lab.table(&(fit("fused") + " --skip-corrupt")).len(), 2);
+}
