@@ -67,12 +67,21 @@ impl<L: Lanes> WorkingMemory<L> {
     /// Starts a new trial, with equal beliefs.
     #[inline(always)]
     pub fn reset(&mut self) {
-        let (zero, one) = (self.chance.constant(0.0), self.chance.constant(1.0));
-        self.total = one.constant(self.wrong.len() as f32 + 1.0);
-        (self.matching, self.scale, self.shift) = (one, zero, one);
-        self.doubted = zero.to_word();
-        self.more_doubted.fill(self.doubted);
-        self.recognised = one.less(one);
+        self.reset_where(self.chance.greater(self.chance.constant(0.0)));
+    }
+
+    /// [`reset`](Self::reset), if `when`.
+    #[inline(always)]
+    pub fn reset_where(&mut self, when: L::Mask) {
+        let (one, none) = (self.chance.constant(1.0), self.doubted.constant(0));
+        self.total = L::select(when, one.constant(self.wrong.len() as f32 + 1.0), self.total);
+        self.matching = L::select(when, one, self.matching);
+        (self.scale, self.shift) = (self.scale.only(!when), L::select(when, one, self.shift));
+        self.doubted = Word::select(when, none, self.doubted);
+        for doubted in &mut self.more_doubted {
+            *doubted = Word::select(when, none, *doubted);
+        }
+        self.recognised = self.recognised & !when;
     }
 
     /// If `when`, multiplies the belief in a wrong `picture` by 1 − `rate`, and normalises.

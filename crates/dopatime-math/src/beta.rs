@@ -42,7 +42,7 @@ impl Beta {
 
 impl Distribution<f32> for Beta {
     fn sample<R: Rng + ?Sized>(&self, mut rng: &mut R) -> f32 {
-        BetaLanes::new(0.0, |_| self).draw(&mut rng)
+        BetaLanes::new(0.0, |_| self).draw(true, &mut rng)
     }
 }
 
@@ -67,9 +67,9 @@ impl<'a, L: Lanes, F: Fn(usize) -> &'a Beta> BetaLanes<L, F> {
         }
     }
 
-    /// A draw in each lane.
+    /// A draw in each lane that is `wanted`, and some number from 0 to 1 in the others.
     #[inline(always)]
-    pub fn draw(&self, source: &mut impl Source<L::Word>) -> L {
+    pub fn draw(&self, wanted: L::Mask, source: &mut impl Source<L::Word>) -> L {
         let word = source.word();
         // The middle of a bin, so that it has a logarithm.
         let uniform: L = crate::uniform(word | word.constant(1 << 8));
@@ -77,11 +77,13 @@ impl<'a, L: Lanes, F: Fn(usize) -> &'a Beta> BetaLanes<L, F> {
         if (!self.squared).any() {
             draw = L::select(self.squared, draw, exp(ln(uniform) * self.power));
         }
-        if self.general.any() {
+        if (self.general & wanted).any() {
             let more = source.word_where(self.general);
             draw = draw.fill(|i| match &(self.beta)(i).general {
-                Some(beta) => rejection_draw(beta, word.lane(i), more.lane(i)),
-                None => draw.lane(i),
+                Some(beta) if wanted.bits() >> i & 1 == 1 => {
+                    rejection_draw(beta, word.lane(i), more.lane(i))
+                }
+                _ => draw.lane(i),
             });
         }
         draw

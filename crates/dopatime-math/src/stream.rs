@@ -114,6 +114,17 @@ impl<W: Word> Keys<W> {
 #[derive(Clone, Copy, Debug)]
 pub struct Stream<W = u32>([W; 4]);
 
+impl<W: Word> Stream<W> {
+    /// `yes` where `mask` holds, and `no` elsewhere.
+    #[inline(always)]
+    pub fn select(mask: W::Mask, yes: Self, mut no: Self) -> Self {
+        for (no, yes) in no.0.iter_mut().zip(yes.0) {
+            *no = W::select(mask, yes, *no);
+        }
+        no
+    }
+}
+
 /// Something that gives random words. Any `&mut impl Rng` does, with one lane.
 pub trait Source<W: Word> {
     /// A random word in each lane.
@@ -134,11 +145,8 @@ impl<W: Word> Source<W> for Stream<W> {
 
     #[inline(always)]
     fn word_where(&mut self, mask: W::Mask) -> W {
-        let before = self.0;
-        let word = self.word();
-        for (after, before) in self.0.iter_mut().zip(before) {
-            *after = W::select(mask, *after, before);
-        }
+        let (before, word) = (*self, self.word());
+        *self = Self::select(mask, *self, before);
         word
     }
 }

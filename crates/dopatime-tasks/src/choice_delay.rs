@@ -102,6 +102,7 @@ pub struct ChoiceDelay {
 }
 
 /// One second of a trial.
+#[derive(Clone, Copy)]
 struct Second {
     number: u32,
     action: Action,
@@ -189,7 +190,8 @@ impl ChoiceDelay {
         Ok(1.0 - self.rule.p_act(act, wait))
     }
 
-    /// Runs a trial, and returns its last second. `choose` is asked wherever there is a choice.
+    /// Runs a trial, and returns its last second and whether any value may have changed. `choose`
+    /// is asked wherever there is a choice.
     ///
     /// Each second is a state. After a commitment, the action names the wait that it belongs to.
     #[inline]
@@ -198,7 +200,7 @@ impl ChoiceDelay {
         learner: &mut TdLearner,
         mut choose: impl FnMut(&TdLearner, usize) -> Action,
         mut watch: impl FnMut(&Second) -> Result<(), Stopped>,
-    ) -> Result<Second, Stopped> {
+    ) -> Result<(Second, bool), Stopped> {
         let p = &self.params;
         let mut action_in = |learner: &TdLearner, second: u32, before| {
             let open = if p.commit {
@@ -209,6 +211,15 @@ impl ChoiceDelay {
             if open { choose(learner, second as usize) } else { before }
         };
         let (mut number, mut action) = (0, action_in(learner, 0, Action::Wait));
+        let (mut changed, mut watched) = (true, Ok(()));
+        if p.commit {
+            number = if action == Action::Act { p.small_delay } else { p.large_delay };
+            changed = learner.persist(action, 0..number as usize, |state, value, error| {
+                let second = Second { number: state as u32, action, received: 0.0, value, error };
+                watched = watched.and_then(|()| watch(&second));
+            });
+            watched?;
+        }
         loop {
             let reward = match action {
                 Action::Act => (number >= p.small_delay).then_some(p.small_reward),
@@ -229,18 +240,19 @@ impl ChoiceDelay {
             watch(&second)?;
             match next {
                 Some((_, next)) => (number, action) = (number + 1, next),
-                None => return Ok(second),
+                None => return Ok((second, changed || learner.value(used) != value)),
             }
         }
     }
 
-    /// Runs practice and then the batch. `watch` sees each second, with its phase and trial, and
-    /// `ended` the last second of each scored trial.
+    /// Runs practice and then the batch. If it is `traced`, `watch` sees each second, with its phase
+    /// and trial. `ended` sees the last second of each scored trial.
     #[inline]
     fn session(
         &self,
         batch: &Batch,
         context: &Context,
+        traced: bool,
         mut watch: impl FnMut(&'static str, u32, &Second) -> Result<(), Stopped>,
         mut ended: impl FnMut(u32, &Second) -> Result<(), Stopped>,
     ) -> Result<(), Stopped> {
@@ -251,14 +263,27 @@ impl ChoiceDelay {
             self.trial(&mut learner, |_, _| forced, |second| watch("practice", trial, second))?;
             (context.advance)(seconds)?;
         }
-        for trial in batch.trials.clone() {
+        // Once a trial of each option has changed no value, no later trial will.
+        let (mut trials, mut settled) = (batch.trials.clone(), [None, None]);
+        while let Some(trial) =
+            (traced || settled.iter().any(Option::is_none)).then(|| trials.next()).flatten()
+        {
             let mut stream: Stream = key.rng(trial);
             let choose = |learner: &TdLearner, state| learner.choose(state, &mut stream);
-            ended(
-                trial,
-                &self.trial(&mut learner, choose, |second| watch("test", trial, second))?,
-            )?;
+            let (last, changed) =
+                self.trial(&mut learner, choose, |second| watch("test", trial, second))?;
+            ended(trial, &last)?;
+            settled[last.action as usize] = (!changed).then_some(last);
             (context.advance)(seconds)?;
+        }
+        if let [Some(first), Some(second)] = settled {
+            let (choose, endings) = (learner.chooser(0), [first, second]);
+            for trials in (Batch { trials, ..batch.clone() }).stretches(4096) {
+                trials.clone().try_for_each(|trial| {
+                    ended(trial, &endings[choose(&mut key.rng(trial)) as usize])
+                })?;
+                (context.advance)(seconds * trials.len() as u64)?;
+            }
         }
         Ok(())
     }
@@ -269,7 +294,7 @@ impl ChoiceDelay {
             large += u32::from(last.action == Action::Wait);
             Ok(())
         };
-        self.session(batch, context, |_, _, _| Ok(()), count)?;
+        self.session(batch, context, false, |_, _, _| Ok(()), count)?;
         Ok(Tally { hits: vec![large], ..Tally::default() })
     }
 }
@@ -312,14 +337,14 @@ impl Model for ChoiceDelay {
             let write = |trial: u32, last: &Second| {
                 rows(&row![trial + 1, u32::from(last.action == Action::Wait), last.number])
             };
-            return self.session(batch, context, |_, _, _| Ok(()), write);
+            return self.session(batch, context, false, |_, _, _| Ok(()), write);
         }
         let write = |phase, trial: u32, second: &Second| {
             let action = if second.action == Action::Act { "act" } else { "wait" };
             let Second { number, received, value, error, .. } = *second;
             rows(&row![phase, trial + 1, number, action, received, value, error])
         };
-        self.session(batch, context, write, |_, _| Ok(()))
+        self.session(batch, context, true, write, |_, _| Ok(()))
     }
 
     fn check_exact(&self, _: u32) -> Result<(), NoExactForm> {

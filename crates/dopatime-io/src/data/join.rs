@@ -1,6 +1,5 @@
 //! The look-up tables of `--join`.
 
-use csv::StringRecord;
 use dopatime_tasks::same_name;
 use foldhash::HashMap;
 
@@ -11,10 +10,10 @@ use crate::FileError;
 
 pub(super) struct Join {
     pub name: String,
-    pub header: StringRecord,
+    pub header: Vec<String>,
     /// The shared columns, by their places here and by name.
     pub keys: Vec<(usize, String)>,
-    pub rows: Vec<StringRecord>,
+    pub rows: Vec<Vec<String>>,
     by_key: HashMap<Vec<String>, usize>,
     /// The keys that the data have had, and each one's row.
     asked: (Sets, Vec<Option<usize>>),
@@ -30,7 +29,7 @@ impl Join {
     ) -> Result<Self, FileError> {
         let mut join = Self {
             name: shown(name).into(),
-            header: StringRecord::new(),
+            header: Vec::new(),
             keys: Vec::new(),
             rows: Vec::new(),
             by_key: HashMap::default(),
@@ -38,13 +37,13 @@ impl Join {
         };
         source::read(name, frames, None, &[known, wanted].concat(), &mut |line| {
             let fault = |cause: String| Err(FileError::new(shown(name), cause).at(line.number));
-            let mut cells = line.cells.clone();
-            cells.trim();
+            let cells: Vec<String> = line.cells.iter().map(Into::into).collect();
             if join.header.is_empty() {
                 let shared = |(_, name): &(usize, &str)| {
                     !name.is_empty() && known.iter().any(|known| same_name(known, name))
                 };
-                join.keys = cells
+                join.keys = line
+                    .cells
                     .iter()
                     .enumerate()
                     .filter(shared)
@@ -66,11 +65,8 @@ impl Join {
                     join.header.len()
                 ));
             }
-            let key: Vec<_> = join
-                .keys
-                .iter()
-                .map(|&(place, _)| essence(cells.get(place).unwrap_or("")))
-                .collect();
+            let key: Vec<_> =
+                join.keys.iter().map(|&(place, _)| essence(line.cells.get(place))).collect();
             if key.iter().all(String::is_empty) {
                 return Ok(());
             }

@@ -16,6 +16,7 @@
 
 mod answers;
 mod bisection;
+mod cells;
 mod filter;
 mod join;
 pub(crate) mod labels;
@@ -26,6 +27,7 @@ pub(crate) mod row;
 pub(crate) mod scan;
 mod sorter;
 pub(crate) mod source;
+pub(crate) mod text;
 mod workbook;
 
 use dopatime_tasks::Datum;

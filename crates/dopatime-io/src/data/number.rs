@@ -72,7 +72,35 @@ impl Numbers {
         self.unproven[mark as usize].get_or_insert_with(|| (line, text.into()));
     }
 
+    /// A number that is only digits and a point.
+    #[inline]
+    pub fn simple(&mut self, text: &str, line: u64) -> Option<f64> {
+        let (mut whole, mut point) = (0_u64, false);
+        for byte in text.bytes() {
+            match byte {
+                b'0'..=b'9' => whole = whole.wrapping_mul(10).wrapping_add((byte - b'0').into()),
+                b'.' => point = true,
+                _ => return None,
+            }
+        }
+        match point {
+            false if (1..16).contains(&text.len()) => Some(whole as i64 as f64),
+            true if self.given.is_none()
+                && self.proven == [true, false]
+                && self.unproven[0].is_some() =>
+            {
+                plain(text)
+            }
+            _ => self.marked(text, line),
+        }
+    }
+
+    #[inline]
     pub fn parse(&mut self, text: &str, line: u64) -> Option<f64> {
+        self.simple(text, line).or_else(|| self.marked(text, line))
+    }
+
+    fn marked(&mut self, text: &str, line: u64) -> Option<f64> {
         if let Some(size) = text.strip_prefix('−').filter(|size| !size.starts_with(['−', '-', '+']))
         {
             return self.parse(size, line).map(|x| -x);
@@ -107,8 +135,8 @@ impl Numbers {
         line: u64,
         values: &mut Vec<f64>,
     ) -> Result<u64, &'a str> {
-        if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
-            values.push(self.parse(text, line).ok_or(text)?);
+        if let Some(value) = self.simple(text, line) {
+            values.push(value);
             return Ok(0);
         }
         let brackets = [("[", "]"), ("(", ")"), ("c(", ")"), ("{", "}")];

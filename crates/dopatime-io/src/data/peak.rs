@@ -71,6 +71,8 @@ struct Rows {
     /// Whether the file is part of a trial's name.
     several_files: bool,
     sorter: Sorter<Set>,
+    /// The last row's file, and its text on either side of the time.
+    previous: (Option<usize>, [String; 2]),
     name: String,
     times: Vec<f64>,
     seen: HashSet<u64>,
@@ -109,6 +111,48 @@ impl Rows {
 
 impl Reader for Rows {
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
+        // Most rows differ from the one before only in their time.
+        let around = row.around(self.time).filter(|_| row.missing.is_empty() && self.numbered(row));
+        if around.is_some_and(|[before, after]| {
+            self.previous.0 == Some(row.file) && self.previous.1 == [before, after]
+        }) && let Some(time) = row.plain(self.time)
+        {
+            self.sorter.latest().respond(time, &mut self.odd);
+            return Ok(());
+        }
+        self.previous.0 = None;
+        self.read(row)?;
+        if let Some(texts) = around {
+            self.previous.0 = Some(row.file);
+            texts
+                .into_iter()
+                .zip(&mut self.previous.1)
+                .for_each(|(text, kept)| text.clone_into(kept));
+        }
+        Ok(())
+    }
+
+    fn skipped(&mut self, row: &Row) {
+        self.previous.0 = None;
+        self.name_trial(row);
+        if let Ok((number, _)) = self.sorter.set(row) {
+            self.spoilt.insert(identity(number, &self.name));
+        }
+    }
+}
+
+impl Set {
+    #[inline]
+    fn respond(&mut self, time: f64, odd: &mut [u64; 3]) {
+        match self.data.trials.respond(time) {
+            true => odd[2] += u64::from(time < std::mem::replace(&mut self.last.2, time)),
+            false => odd[0] += 1,
+        }
+    }
+}
+
+impl Rows {
+    fn read(&mut self, row: &Row) -> Result<(), Fault> {
         let responded = row.response(self.time).is_ok();
         if let Some(&column) =
             self.key.last().filter(|&&column| row.has(column) && is_blank(row.text(column)))
@@ -155,20 +199,8 @@ impl Reader for Rows {
         }
         self.lists |= listed > 1;
         self.odd[1] += blanks + (listed - self.times.len()) as u64;
-        for &time in &self.times {
-            match data.trials.respond(time) {
-                true => self.odd[2] += u64::from(time < std::mem::replace(&mut last.2, time)),
-                false => self.odd[0] += 1,
-            }
-        }
+        self.times.iter().for_each(|&time| self.sorter.latest().respond(time, &mut self.odd));
         Ok(())
-    }
-
-    fn skipped(&mut self, row: &Row) {
-        self.name_trial(row);
-        if let Ok((number, _)) = self.sorter.set(row) {
-            self.spoilt.insert(identity(number, &self.name));
-        }
     }
 }
 
@@ -197,7 +229,7 @@ impl PeakColumns {
         let interval = scan.maybe(self.interval.as_deref(), &["interval"], "--interval");
         let (sorter, several_files) =
             (Sorter::new(selection, &mut scan, Some(interval)), selection.reading.files.len() > 1);
-        let (name, times, seen, spoilt, lists, odd) = Default::default();
+        let (previous, name, times, seen, spoilt, lists, odd) = Default::default();
         let mut rows = Rows {
             time,
             interval,
@@ -205,6 +237,7 @@ impl PeakColumns {
             key,
             several_files,
             sorter,
+            previous,
             name,
             times,
             seen,

@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 
-use csv::StringRecord;
-
+use super::cells::Cells;
 use super::join::Join;
 use super::labels::matches;
 use super::number::{Numbers, is_blank};
@@ -53,7 +52,7 @@ pub(crate) struct Row<'a> {
     /// The file's short name.
     pub file_name: &'a str,
     pub line: u64,
-    pub(super) cells: &'a StringRecord,
+    pub(super) cells: Cells<'a>,
     /// Each column's name as the file spells it, and its place.
     pub(super) columns: &'a [(String, Place)],
     pub(super) joins: &'a [Join],
@@ -64,18 +63,26 @@ pub(crate) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    #[inline(always)]
     pub(super) fn at(&self, place: Place) -> &'a str {
-        let cell = match place {
-            Place::Absent => None,
+        match place {
+            Place::Absent => "",
             Place::Own(index) => self.cells.get(index),
-            Place::Joined(join, index) => {
-                self.joined[join].and_then(|row| self.joins[join].rows[row].get(index))
-            }
-            Place::FileName => Some(self.file_name),
-        };
-        cell.unwrap_or("").trim()
+            Place::Joined(join, index) => self.joined[join]
+                .and_then(|row| self.joins[join].rows[row].get(index))
+                .map_or("", |cell| cell),
+            Place::FileName => self.file_name,
+        }
     }
 
+    /// The row's text before a column of its own, and after it. Rows that share those differ only there.
+    #[inline]
+    pub fn around(&self, column: Column) -> Option<[&'a str; 2]> {
+        let Place::Own(index) = self.columns[column.0].1 else { return None };
+        self.cells.around(index).filter(|_| self.joins.is_empty())
+    }
+
+    #[inline]
     pub fn has(&self, column: Column) -> bool {
         self.columns[column.0].1 != Place::Absent
     }
@@ -84,6 +91,7 @@ impl<'a> Row<'a> {
         &self.columns[column.0].0
     }
 
+    #[inline(always)]
     pub fn text(&self, column: Column) -> &'a str {
         self.at(self.columns[column.0].1)
     }
@@ -94,6 +102,7 @@ impl<'a> Row<'a> {
     }
 
     /// The text of a response, unless there was none.
+    #[inline]
     pub fn response(&self, column: Column) -> Result<&'a str, Fault> {
         let text = self.text(column);
         if is_blank(text) || self.is_missing(text) { Err(Fault::Blank(column)) } else { Ok(text) }
@@ -115,12 +124,19 @@ impl<'a> Row<'a> {
         }
     }
 
+    #[inline]
     pub fn number(&self, column: Column) -> Result<f64, Fault> {
         let text = self.text(column);
         self.numbers.borrow_mut().parse(text, self.line).ok_or_else(|| match is_blank(text) {
             true => Fault::Blank(column),
             false => Fault::Corrupt(format!("{}, which is not a number", self.about(column))),
         })
+    }
+
+    /// A cell's number, if it is only digits and a point.
+    #[inline]
+    pub fn plain(&self, column: Column) -> Option<f64> {
+        self.numbers.borrow_mut().simple(self.text(column), self.line)
     }
 
     /// Adds the numbers in a cell to `values`, and counts the blanks among them.

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use csv::StringRecord;
 use dopatime_tasks::{find_name, same_name};
 use indexmap::IndexMap;
 
@@ -37,7 +36,7 @@ pub(crate) struct Scan<'a> {
     wanted: Vec<Wanted>,
     /// As the current file has them.
     columns: Vec<(String, Place)>,
-    header: StringRecord,
+    header: Vec<String>,
     tests: Vec<(Column, Test, String)>,
     joins: Vec<Join>,
     /// For each join, where the current file has its keys.
@@ -57,11 +56,6 @@ enum Reason {
     Blank(usize),
     Unmatched(usize),
     Corrupt,
-}
-
-/// Adds bytes to a Fowler–Noll–Vo hash, which no library's new version can change.
-pub(crate) fn digest(hash: u64, bytes: impl Iterator<Item = u8>) -> u64 {
-    bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// Each file's name, with as much of its path as tells it from the others.
@@ -149,9 +143,9 @@ impl<'a> Scan<'a> {
     /// Every column that there is so far, with its place.
     fn available(&self) -> Vec<(&str, Place)> {
         let mut all: Vec<_> =
-            self.header.iter().enumerate().map(|(i, name)| (name, Place::Own(i))).collect();
+            self.header.iter().enumerate().map(|(i, name)| (&**name, Place::Own(i))).collect();
         let joined = self.joins.iter().enumerate().flat_map(|(j, join)| {
-            join.header.iter().enumerate().map(move |(i, name)| (name, Place::Joined(j, i)))
+            join.header.iter().enumerate().map(move |(i, name)| (&**name, Place::Joined(j, i)))
         });
         for (name, place) in [("file", Place::FileName)].into_iter().chain(joined) {
             if !all.iter().any(|(known, _)| same_name(known, name)) {
@@ -184,8 +178,8 @@ impl<'a> Scan<'a> {
         frames: &Frames,
         wanted: &[&str],
     ) -> Result<Result<(), String>, FileError> {
-        self.header = header.cells.clone();
-        self.header.trim();
+        self.header = header.cells.iter().map(Into::into).collect();
+        while self.header.pop_if(|name| name.is_empty()).is_some() {}
         for name in &self.reading.join[self.joins.len()..] {
             let known: Vec<_> = self.available().into_iter().map(|column| column.0).collect();
             let join = Join::read(name, frames, &known, wanted)?;
@@ -233,10 +227,11 @@ impl<'a> Scan<'a> {
 
     /// What is wrong with a line of text that does not have the header's columns.
     fn ragged(&self, line: Line) -> Option<String> {
-        let named = (0..self.header.len())
-            .rfind(|&i| !self.header[i].is_empty())
-            .map_or(0, |last| last + 1);
-        let extra = (named..line.cells.len()).any(|i| !line.cells[i].trim().is_empty());
+        let named = self.header.len();
+        if line.cells.len() == named {
+            return None;
+        }
+        let extra = line.cells.iter().skip(named).any(|cell| !cell.is_empty());
         let hint = if extra && line.separator == Some(b',') {
             " (a comma inside a value needs quotation marks)"
         } else {
@@ -254,19 +249,17 @@ impl<'a> Scan<'a> {
         line: Line,
         reader: &mut impl Reader,
     ) -> Result<Option<Reason>, Fault> {
-        if line.cells.iter().all(|cell| cell.trim().is_empty()) {
+        let first = line.cells.get(0);
+        if first.is_empty() && line.cells.iter().all(str::is_empty) {
             return Ok(Some(Reason::Empty));
         }
-        if self
-            .header
-            .iter()
-            .zip(line.cells)
-            .all(|(name, cell)| name == cell.trim().trim_start_matches('\u{feff}'))
+        if self.header.first().is_some_and(|name| name == first)
+            && line.cells.iter().take(self.header.len()).eq(&self.header)
         {
             return Ok(Some(Reason::Header));
         }
         match self.ragged(line) {
-            Some(cause) if line.cells.as_slice().contains('\n') => {
+            Some(cause) if line.cells.text.contains('\n') => {
                 return Err(Fault::Fatal(format!("{cause}; a quotation mark seems to be open")));
             }
             Some(cause) => return Err(Fault::Corrupt(cause)),
@@ -313,7 +306,7 @@ impl<'a> Scan<'a> {
         let wanted: Vec<&str> = names.iter().map(String::as_str).collect();
         for (file, (path, file_name)) in files.iter().zip(&short_names(files)?).enumerate() {
             let (mut numbers, mut joined) = (None, Vec::new());
-            source::read(path, frames, sheet.as_deref(), &wanted, &mut |line| {
+            let digest = source::read(path, frames, sheet.as_deref(), &wanted, &mut |line| {
                 let error = |cause: String| FileError::new(shown(path), cause).at(line.number);
                 let Some(numbers) = &numbers else {
                     numbers = Some(RefCell::new(Numbers::new(*decimal, line.separator)));
@@ -363,11 +356,9 @@ impl<'a> Scan<'a> {
                     return Ok(());
                 }
                 self.used += 1;
-                let cells =
-                    self.columns.iter().flat_map(|&(_, place)| row.at(place).bytes().chain([0]));
-                self.digest = digest(self.digest, cells);
                 Ok(())
             })?;
+            self.digest = source::digest(self.digest, &digest.to_le_bytes());
             if let Some((line, cause)) = numbers.and_then(|numbers| numbers.borrow().doubt()) {
                 return Err(FileError::new(shown(path), cause).at(line));
             }

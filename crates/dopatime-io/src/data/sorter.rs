@@ -29,6 +29,8 @@ pub(super) struct Sorter<T> {
     watched: [(Column, bool); 2],
     /// Each subject's first file, and those that are in others too.
     homes: (Sets, Vec<usize>, IndexSet<usize>),
+    /// The last row's file and set, and its values of the columns that decide those.
+    last: (Option<usize>, usize, Vec<(Column, String)>),
 }
 
 impl<T: Default> Sorter<T> {
@@ -54,11 +56,26 @@ impl<T: Default> Sorter<T> {
             sets: Vec::new(),
             watched,
             homes: Default::default(),
+            last: Default::default(),
         }
     }
 
     /// The number of a row's set, and its data.
+    #[inline]
     pub fn set(&mut self, row: &Row) -> Result<(usize, &mut T), Fault> {
+        let (file, number, cells) = &self.last;
+        let same =
+            *file == Some(row.file) && cells.iter().all(|(column, text)| row.text(*column) == text);
+        let number = if same { *number } else { self.sort(row)? };
+        Ok((number, &mut self.sets[number].data))
+    }
+
+    /// The data of the last row's set.
+    pub fn latest(&mut self) -> &mut T {
+        &mut self.sets[self.last.1].data
+    }
+
+    fn sort(&mut self, row: &Row) -> Result<usize, Fault> {
         if self.sets.is_empty() {
             let by_already = |own: Column| {
                 self.columns.iter().any(|&c| c != own && row.name(c) == row.name(own))
@@ -101,7 +118,18 @@ impl<T: Default> Sorter<T> {
         if homes[subject] != row.file && !identity.is_empty() {
             scattered.insert(subject);
         }
-        Ok((number, &mut set.data))
+        let (file, last, cells) = &mut self.last;
+        if file.replace(row.file).is_none() {
+            let columns =
+                self.columns.iter().copied().chain(self.watched.map(|(column, _)| column));
+            *cells = columns
+                .filter(|&column| row.has(column))
+                .map(|column| (column, String::new()))
+                .collect();
+        }
+        cells.iter_mut().for_each(|(column, text)| row.text(*column).clone_into(text));
+        *last = number;
+        Ok(number)
     }
 
     /// The sets, each made into its final form or dropped. `pools_subjects` is whether the analysis

@@ -4,33 +4,33 @@ use std::io::Cursor;
 use std::ops::ControlFlow;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use csv::StringRecord;
 use dopatime_tasks::{Datum, find_name};
 
-use super::source::{Each, HEAD, Line, likeness, push};
+use super::cells::Record;
+use super::source::{Each, HEAD, Line, likeness};
 use crate::FileError;
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 /// The columns that Excel has.
 const MAX_COLUMNS: u32 = 16_384;
 
-fn push_cell(cells: &mut StringRecord, value: &DataRef) {
+fn push_cell(cells: &mut Record, value: &DataRef) {
     match value {
-        DataRef::Int(x) => push(cells, Datum::Whole(*x)),
-        DataRef::Float(x) => push(cells, Datum::Real(*x)),
-        DataRef::Bool(flag) => push(cells, Datum::Flag(*flag)),
-        DataRef::SharedString(text) => cells.push_field(text),
+        DataRef::Int(x) => cells.push(Datum::Whole(*x)),
+        DataRef::Float(x) => cells.push(Datum::Real(*x)),
+        DataRef::Bool(flag) => cells.push(Datum::Flag(*flag)),
+        DataRef::SharedString(text) => cells.push(Datum::Text(text)),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            cells.push_field(text)
+            cells.push(Datum::Text(text))
         }
         // Never as a number: Excel turns a typed 1.5 into a date in some countries, and counts time in days.
         DataRef::DateTime(moment) => {
             let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
             let text = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}");
-            cells.push_field(text.trim_end_matches("T00:00:00"));
+            cells.push(Datum::Text(text.trim_end_matches("T00:00:00")));
         }
-        DataRef::Error(error) => cells.push_field(&error.to_string()),
-        DataRef::Empty => cells.push_field(""),
+        DataRef::Error(error) => cells.push(Datum::Text(&error.to_string())),
+        DataRef::Empty => cells.push(Datum::Text("")),
     }
 }
 
@@ -43,12 +43,13 @@ fn rows(
 ) -> Result<(), FileError> {
     let damaged = |error| FileError::new(name, format!("sheet `{sheet}` cannot be read: {error}"));
     let mut reader = book.worksheet_cells_reader(sheet).map_err(damaged)?;
-    let (mut cells, mut row) = (StringRecord::new(), 0);
+    let (mut cells, mut row) = (Record::default(), 0);
     loop {
         let cell = reader.next_cell().map_err(damaged)?;
         let place = cell.as_ref().map(calamine::Cell::get_position);
-        if place.is_none_or(|(next, _)| next != row) && !cells.is_empty() {
-            if each(Line { number: u64::from(row) + 1, cells: &cells, separator: None })?.is_break()
+        if place.is_none_or(|(next, _)| next != row) && cells.cells().len() > 0 {
+            if each(Line { number: u64::from(row) + 1, cells: cells.cells(), separator: None })?
+                .is_break()
             {
                 return Ok(());
             }
@@ -56,7 +57,7 @@ fn rows(
         }
         let Some((cell, (next, column))) = cell.zip(place) else { return Ok(()) };
         row = next;
-        if (column as usize) < cells.len() || column >= MAX_COLUMNS {
+        if (column as usize) < cells.cells().len() || column >= MAX_COLUMNS {
             return Err(FileError::new(
                 name,
                 "its cells are out of order; open it and save it again",
@@ -64,7 +65,7 @@ fn rows(
             .at(u64::from(row) + 1));
         }
         if *cell.get_value() != DataRef::Empty {
-            (cells.len()..column as usize).for_each(|_| cells.push_field(""));
+            (cells.cells().len()..column as usize).for_each(|_| cells.push(Datum::Text("")));
             push_cell(&mut cells, cell.get_value());
         }
     }
@@ -94,7 +95,7 @@ pub(super) fn read(
     for sheet in &sheets {
         let (mut header, mut seen) = (None, 0);
         rows(name, &mut book, sheet, |line| {
-            let rank = likeness(line.cells, wanted);
+            let rank = likeness(line.cells.iter(), wanted);
             if header.is_none_or(|(best, _)| rank > best) {
                 header = Some((rank, line.number));
             }

@@ -4,7 +4,6 @@
 //! An array is its letter on a line alone, and then rows that each start with their first index.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader};
 
 use foldhash::HashMap;
 
@@ -13,6 +12,7 @@ use crate::FileError;
 use crate::data::row::quoted;
 use crate::data::scan::short_names;
 use crate::data::source::{self, shown};
+use crate::data::text;
 
 /// A program writes this after an array's last value.
 const SEAL: &str = "-987.987";
@@ -104,7 +104,7 @@ impl Parser {
 
     fn values(&mut self, values: &str, cuts: &Cuts) -> Result<(), String> {
         for value in values.split_whitespace() {
-            if value.replace(',', ".") == SEAL {
+            if value.starts_with('-') && value.replace(',', ".") == SEAL {
                 self.next = None;
                 break;
             }
@@ -141,11 +141,14 @@ pub fn read_medpc(files: &[String], array: &str, mut cuts: Cuts) -> Result<Impor
     for (path, file) in files.iter().zip(short_names(files)?) {
         let ((head, rest), name, mut parser) =
             (source::open(path)?, shown(path), Parser::default());
-        for (number, line) in (1..).zip(BufReader::new(source::text(head, rest)).lines()) {
-            let line = line.map_err(FileError::system(name))?;
-            parser
-                .line(&file, number, &line, array, &cuts)
-                .map_err(|cause| FileError::new(name, cause).at(number))?;
+        let (mut text, mut number) = (text::decode(name, head, rest), 0);
+        while text.more()? {
+            for line in text.lines.drain(..).as_str().lines() {
+                number += 1;
+                parser
+                    .line(&file, number, line, array, &cuts)
+                    .map_err(|cause| FileError::new(name, cause).at(number))?;
+            }
         }
         if !parser.headers.iter().any(|header| header.2) {
             return Err(FileError::new(

@@ -174,7 +174,10 @@ impl Imported {
     pub fn digest(&self) -> String {
         let trials = self.sessions.iter().flat_map(|session| &session.trials);
         let numbers = trials.flat_map(|trial| trial.times.iter().chain([&trial.length]));
-        format!("{:016x}", crate::data::scan::digest(0, numbers.flat_map(|x| x.to_le_bytes())))
+        format!(
+            "{:016x}",
+            numbers.fold(0, |hash, x| crate::data::source::digest(hash, &x.to_le_bytes()))
+        )
     }
 
     /// A row for each session, with its counts.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dopatime_math::lanes::{Kernel, Lanes, VectorLevel, Word};
+use dopatime_math::lanes::{Kernel, Lanes, Mask, VectorLevel, Word};
 use dopatime_math::{BetaLanes, Key, Keys};
 
 use super::Mfft;
@@ -27,13 +27,15 @@ struct Chain<'a> {
     /// Before the chain is run, the level at its start; afterwards, at its end.
     dopamine: f32,
     hits: u32,
+    /// The trials in each of its blocks.
+    block: u32,
     blocks: Blocks,
 }
 
 impl Chain<'_> {
     /// What chains must share to run side by side: their pictures, and their blocks' length.
     fn shape(&self) -> (u32, u32) {
-        (self.model.params.pictures, Blocks::length(self.model.trials()))
+        (self.model.params.pictures, self.block)
     }
 
     fn part(&self, trials: Range<u32>, dopamine: f32) -> Self {
@@ -46,8 +48,9 @@ pub(super) fn simulate(batches: &[Batch], context: &Context) -> Result<Vec<Tally
     for (index, batch) in batches.iter().enumerate() {
         let (model, key) = (batch.model::<Mfft>(), batch.streams("trials"));
         let (trials, dopamine) = (batch.trials.clone(), model.params.initial_dopamine as f32);
-        let (seconds, blocks) = (batch.condition, Blocks::default());
-        chains.push((index, Chain { model, key, seconds, trials, dopamine, hits: 0, blocks }));
+        let (seconds, block, blocks) = (batch.condition, model.block, Blocks::default());
+        chains
+            .push((index, Chain { model, key, seconds, trials, dopamine, hits: 0, block, blocks }));
     }
     chains.sort_by_key(|(_, chain)| (chain.shape(), chain.seconds));
     let (order, mut chains): (Vec<usize>, Vec<Chain>) = chains.into_iter().unzip();
@@ -150,36 +153,53 @@ impl Kernel for SideBySide<'_, '_> {
         let keys = Keys::new(none, |i| chain(i).key);
         let first = none.fill(|i| chain(i).trials.start);
         let lengths = none.fill(|i| chain(i).trials.len() as u32);
-        let longest = start.iter().map(|chain| chain.trials.len() as u32).max().unwrap_or(0);
-        let (block, seconds) =
-            (chain(0).shape().1, start.iter().map(|c| u64::from(c.seconds)).sum::<u64>());
-
+        let (block, seconds) = (
+            none.constant(chain(0).block),
+            start.iter().map(|c| u64::from(c.seconds)).sum::<u64>(),
+        );
         let work = |chain: &Chain| u64::from(chain.seconds) * chain.trials.len() as u64;
         let (mut untold, mut owed) = (0, start.iter().map(work).sum::<u64>());
-        for block_start in (0..longest).step_by(block as usize) {
-            let mut hits = none;
-            for done in block_start..longest.min(block_start + block) {
-                let (before, running) =
-                    (children.appetite.level, none.constant(done).less(lengths));
-                let mut stream = keys.stream(first.plus(none.constant(done)));
-                let answer =
-                    children.trial(difficulties.draw(&mut stream), &mut stream, |_, _, _| {});
-                hits = hits.count(answer.correct & running);
-                children.appetite.level = L::select(running, children.appetite.level, before);
-                untold += seconds;
-                if untold > 1 << 18 {
-                    let told = std::mem::take(&mut untold).min(owed);
-                    owed -= told;
-                    (self.context.advance)(told)?;
-                }
+
+        let (mut done, mut hits, mut block_end) = (none, none, block);
+        let (mut running, mut stream) = (done.less(lengths), keys.stream(first));
+        let mut trial = children.begin(running, difficulties.draw(running, &mut stream), stream);
+        while running.any() {
+            children.search(&mut trial, |_, _| {});
+            let over = running & !trial.searching;
+            if over.any() {
+                (hits, done) = (hits.count(children.answer(over, &trial)), done.count(over));
+                running = done.less(lengths);
+                let (next, mut stream) = (over & running, keys.stream(first.plus(done)));
+                trial.replace(
+                    next,
+                    children.begin(next, difficulties.draw(next, &mut stream), stream),
+                );
             }
-            for (lane, chain) in self.chains.iter_mut().enumerate() {
-                chain.hits += hits.lane(lane);
-                chain.dopamine = children.appetite.level.lane(lane);
-                if block_start + block <= lengths.lane(lane) {
-                    chain.blocks.push(hits.lane(lane));
+
+            let full = done.equals(block_end);
+            if full.any() {
+                for (lane, chain) in self
+                    .chains
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|(lane, _)| full.bits() >> lane & 1 == 1)
+                {
+                    chain.blocks.push(
+                        hits.lane(lane) - std::mem::replace(&mut chain.hits, hits.lane(lane)),
+                    );
                 }
+                block_end = Word::select(full, block_end.plus(block), block_end);
             }
+            // The first lane stands for the progress of them all.
+            untold += if over.bits() & 1 == 1 { seconds } else { 1 };
+            if untold > 1 << 18 {
+                let told = std::mem::take(&mut untold).min(owed);
+                owed -= told;
+                (self.context.advance)(told)?;
+            }
+        }
+        for (lane, chain) in self.chains.iter_mut().enumerate() {
+            (chain.hits, chain.dopamine) = (hits.lane(lane), children.appetite.level.lane(lane));
         }
         (self.context.advance)(owed)
     }

@@ -117,6 +117,8 @@ pub(crate) static TASK: Task = Task {
 pub struct Mfft {
     params: MfftParams,
     difficulty: Beta,
+    /// The trials in a block, for standard errors.
+    block: u32,
 }
 
 impl Mfft {
@@ -131,7 +133,7 @@ impl Mfft {
             Beta::new(params.difficulty_alpha, params.difficulty_beta).map_err(|error| {
                 ParameterError::conflict(&["difficulty_alpha", "difficulty_beta"], error)
             })?;
-        Ok(Self { params, difficulty })
+        Ok(Self { block: blocks::Blocks::length(params.trials), params, difficulty })
     }
 
     /// Its parameters.
@@ -169,9 +171,9 @@ impl Model for Mfft {
 
     fn shows_own_error(&self) -> bool {
         let MfftParams { trials, dopamine_retention, .. } = self.params;
-        let block = blocks::Blocks::length(trials);
-        let forgets =
-            |&seconds: &u32| dopamine_retention.powf(f64::from(seconds) * f64::from(block)) < 1e-4;
+        let forgets = |&seconds: &u32| {
+            dopamine_retention.powf(f64::from(seconds) * f64::from(self.block)) < 1e-4
+        };
         if self.divisible() {
             trials >= 20
         } else {

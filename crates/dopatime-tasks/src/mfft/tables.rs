@@ -56,25 +56,30 @@ pub(super) fn trace(
         (context.advance)(seconds.into())?;
         let mut stream = key.rng(trial);
         let difficulty = model.difficulty.sample(&mut stream);
-        let mut appetite = child.appetite;
+        let (mut appetite, mut now) = (child.appetite, child.begin(true, difficulty, stream));
+        let target = now.target;
         if trial >= FIRST_WARMUP || table != "steps" {
-            let answer = child.trial(difficulty, &mut stream, |_, _, _| {});
+            while now.searching {
+                child.search(&mut now, |_, _| {});
+            }
+            let (correct, confidence) =
+                (u32::from(child.answer(true, &now)), child.memory.confidence());
             if trial < FIRST_WARMUP {
                 rows(&row![
                     seconds,
                     trial + 1,
                     difficulty,
-                    answer.target + 1,
+                    target + 1,
                     appetite.level,
-                    answer.searched as u32,
-                    child.memory.confidence(),
-                    u32::from(answer.correct),
+                    now.searched as u32,
+                    confidence,
+                    correct
                 ])?;
             }
             continue;
         }
 
-        let mut write = |second: &Second<f32>, target: u32, memory: &WorkingMemory| {
+        let mut write = |second: &Second<f32>, memory: &WorkingMemory| {
             let action = match (second.works, second.systematic) {
                 (false, _) => "play",
                 (true, true) => "systematic",
@@ -87,7 +92,7 @@ pub(super) fn trace(
             cells.extend(row![
                 seconds,
                 trial + 1,
-                number,
+                number as u32,
                 action,
                 picture,
                 informative,
@@ -99,21 +104,24 @@ pub(super) fn trace(
             rows(&cells)
         };
         let (mut written, mut last, mut beliefs) = (Ok(()), None, child.memory.clone());
-        let answer = child.trial(difficulty, &mut stream, |second, target, memory| {
-            written = written.and_then(|()| write(second, target, memory));
-            beliefs.clone_from(memory);
-            last = Some(*second);
-        });
+        while now.searching {
+            child.search(&mut now, |second, memory| {
+                written = written.and_then(|()| write(second, memory));
+                beliefs.clone_from(memory);
+                last = Some(*second);
+            });
+        }
+        child.answer(true, &now);
         written?;
         // The trial took the remaining seconds in one stride.
         let last = last.expect("a trial has a first second");
         appetite.level = last.dopamine;
-        for number in last.number + 1..=seconds {
+        for number in (last.number as u32 + 1..=seconds).map(|number| number as f32) {
             let drive = appetite.drive();
             appetite.decay(child.dopamine_retention);
             beliefs.blur(child.memory_retention);
             let second = Second { number, drive, dopamine: appetite.level, works: false, ..last };
-            write(&second, answer.target, &beliefs)?;
+            write(&second, &beliefs)?;
         }
     }
     Ok(())

@@ -6,10 +6,14 @@ use dopatime_math::{Source, Stream, below, exp, softmax, split, uniform};
 
 use super::{Appetite, AppetiteTarget, MfftParams};
 
+/// The search goes on for about this many seconds at a time. Between stretches, a lane whose trial is
+/// over starts its next, and does not wait for the slowest of the others.
+const STRETCH: u32 = 5;
+
 /// One second of the search.
 #[derive(Clone, Copy)]
 pub(super) struct Second<L: Lanes> {
-    pub number: u32,
+    pub number: L,
     pub drive: L,
     /// At the end of the second.
     pub dopamine: L,
@@ -22,13 +26,37 @@ pub(super) struct Second<L: Lanes> {
     pub informative: L::Mask,
 }
 
-/// How a trial ended.
-pub(super) struct Answer<L: Lanes> {
+/// A trial in each lane, part of the way through.
+#[derive(Clone, Copy)]
+pub(super) struct Trial<L: Lanes> {
+    stream: Stream<L::Word>,
+    pub difficulty: L,
     /// Counted from 0, in the order in which the pictures are shown.
     pub target: L::Word,
-    pub correct: L::Mask,
-    /// The seconds before the search was done, or all of them.
+    /// The picture last inspected, counted on from the target.
+    picture: L::Word,
+    for_report: L::Word,
+    dopamine: L,
+    /// The seconds before the search was done, or else so far.
     pub searched: L,
+    pub searching: L::Mask,
+}
+
+impl<L: Lanes> Trial<L> {
+    /// Takes `other`'s place where `mask` holds.
+    #[inline(always)]
+    pub fn replace(&mut self, mask: L::Mask, other: Self) {
+        *self = Self {
+            stream: Stream::select(mask, other.stream, self.stream),
+            difficulty: L::select(mask, other.difficulty, self.difficulty),
+            target: Word::select(mask, other.target, self.target),
+            picture: Word::select(mask, other.picture, self.picture),
+            for_report: Word::select(mask, other.for_report, self.for_report),
+            dopamine: L::select(mask, other.dopamine, self.dopamine),
+            searched: self.searched.only(!mask),
+            searching: self.searching | mask,
+        };
+    }
 }
 
 /// A child and its trial length in each lane. All have the same number of pictures.
@@ -40,7 +68,6 @@ pub(super) struct Children<L: Lanes> {
     pub memory_retention: L,
     pictures: u32,
     seconds: L,
-    longest: u32,
     start_delay: L,
     detection: L,
     glance_difficulty: L,
@@ -66,13 +93,17 @@ impl<L: Lanes> Children<L> {
     /// `child(i)` gives the parameters and trial length of lane `i`.
     #[inline(always)]
     pub fn new<'a>(zero: L, child: impl Fn(usize) -> (&'a MfftParams, u32)) -> Self {
+        let alike =
+            (1..L::WIDTH).all(|i| std::ptr::eq(child(i).0, child(0).0) && child(i).1 == child(0).1);
         macro_rules! each {
-            (|$p:ident| $value:expr) => {
-                zero.fill(|i| {
+            (|$p:ident $(, $seconds:ident)?| $value:expr) => {{
+                let value = |i: usize| {
                     let $p = child(i).0;
+                    $(let $seconds = child(i).1;)?
                     ($value) as f32
-                })
-            };
+                };
+                if alike { zero.constant(value(0)) } else { zero.fill(value) }
+            }};
         }
         let any = |holds: fn(&MfftParams) -> bool| (0..L::WIDTH).any(|i| holds(child(i).0));
         let blur = |p: &MfftParams| f64::from(p.pictures) * p.memory_blur;
@@ -94,7 +125,7 @@ impl<L: Lanes> Children<L> {
             memory_retention: each!(|p| (1.0 + blur(p)).recip()),
             pictures,
             seconds: zero.fill(|i| child(i).1 as f32),
-            longest: (0..L::WIDTH).map(|i| child(i).1).max().unwrap_or(0),
+
             start_delay: each!(|p| p.start_delay.floor()),
             detection: each!(|p| p.detection),
             glance_difficulty: each!(|p| p.glance_difficulty),
@@ -113,15 +144,16 @@ impl<L: Lanes> Children<L> {
                 1.0
             }),
             log_memory_retention: each!(|p| -blur(p).ln_1p()),
-            dopamine_retention_over_trial: zero
-                .fill(|i| child(i).0.dopamine_retention.powi(child(i).1 as i32) as f32),
+            dopamine_retention_over_trial: each!(|p, seconds| p
+                .dopamine_retention
+                .powi(seconds as i32)),
             work_odds_change: any(|p| p.discount < 1.0) || any(on_brittleness),
             has_appetite: any(|p| p.appetite_gain > 0.0),
             plan: Vec::new(),
         };
         let never = zero.less(zero);
         let calm = Second {
-            number: 0,
+            number: zero,
             drive: zero,
             dopamine: zero,
             weights: children.weights(children.reward, children.brittleness, children.action_bias),
@@ -130,7 +162,8 @@ impl<L: Lanes> Children<L> {
             picture: zero.to_word(),
             informative: never,
         };
-        children.plan = vec![calm; if L::WIDTH == 1 { 4 } else { 16 }];
+        let longest = (0..L::WIDTH).map(|i| child(i).1).max().unwrap_or(1);
+        children.plan = vec![calm; longest.div_ceil(longest.div_ceil(STRETCH)) as usize];
         children
     }
 
@@ -155,7 +188,7 @@ impl<L: Lanes> Children<L> {
         if self.work_odds_change {
             let (lowers, one) = (self.drive_lowers_brittleness, self.reward.constant(1.0));
             for second in ahead {
-                let wait = self.seconds - one.constant(second.number as f32);
+                let wait = self.seconds - second.number;
                 let work_value = self.reward * exp(self.log_discount * wait);
                 let brittleness = self.brittleness / (one + second.drive.only(lowers));
                 let play_value = self.action_bias + second.drive.only(!lowers);
@@ -184,7 +217,7 @@ impl<L: Lanes> Children<L> {
             let (unsystematic, play) = second.weights;
             let (systematic, works) = softmax(unsystematic, play, uniform(for_action));
             second.systematic = systematic;
-            second.works = works & self.start_delay.less(difficulty.constant(second.number as f32));
+            second.works = works & self.start_delay.less(second.number);
 
             let next = picture.plus(picture.constant(1));
             let next = Word::select(next.equals(pictures), target, next);
@@ -210,57 +243,76 @@ impl<L: Lanes> Children<L> {
         done
     }
 
-    /// Runs a trial, and shows `watch` each second until every lane's search is done.
+    /// Starts a trial, with equal beliefs, in the lanes where `mask` holds.
     #[inline(always)]
-    pub fn trial(
-        &mut self,
-        difficulty: L,
-        stream: &mut Stream<L::Word>,
-        mut watch: impl FnMut(&Second<L>, L::Word, &WorkingMemory<L>),
-    ) -> Answer<L> {
-        let (zero, one) = (difficulty.constant(0.0), difficulty.constant(1.0));
+    pub fn begin(&mut self, mask: L::Mask, difficulty: L, mut stream: Stream<L::Word>) -> Trial<L> {
         let [for_target, for_report, _] = split(stream.word());
         let pictures = for_target.constant(self.pictures);
         let target = below(for_target, pictures);
-        let easy = !difficulty.greater(self.glance_difficulty);
         // Memory counts pictures on from the target. This is the one before the first shown.
-        let mut picture = pictures.minus(target).minus(target.constant(1));
-        let mut appetite = self.appetite;
-        let (mut searching, mut searched) = (zero.less(one), zero);
-        self.memory.reset();
+        let picture = pictures.minus(target).minus(target.constant(1));
+        self.memory.reset_where(mask);
+        let (dopamine, searched) = (self.appetite.level, difficulty.constant(0.0));
+        Trial {
+            stream,
+            difficulty,
+            target,
+            picture,
+            for_report,
+            dopamine,
+            searched,
+            searching: mask,
+        }
+    }
 
-        // Beliefs do not sway actions until the search is done, so actions can be settled a few
-        // seconds ahead. Short loops let the processor work on several seconds at once.
-        let mut plan = std::mem::take(&mut self.plan);
-        'search: for elapsed in (0..self.longest).step_by(plan.len()) {
-            let length = plan.len().min((self.longest - elapsed) as usize);
-            let ahead = &mut plan[..length];
-            (elapsed + 1..).zip(&mut *ahead).for_each(|(number, second)| second.number = number);
-            self.weigh(ahead, &mut appetite);
-            self.act(ahead, &mut picture, difficulty, stream);
-            for second in ahead {
-                let done = self.learn(second, searching, easy);
-                watch(second, target, &self.memory);
-                searched = searched + one.only(searching);
-                searching = searching & !done & searched.less(self.seconds);
-                if !searching.any() {
-                    break 'search;
-                }
+    /// Searches for a stretch of seconds, and shows them to `watch`.
+    ///
+    /// Beliefs do not sway actions until the search is done, so actions can be settled ahead. Short
+    /// loops let the processor work on several seconds at once.
+    #[inline(always)]
+    pub fn search(
+        &mut self,
+        trial: &mut Trial<L>,
+        mut watch: impl FnMut(&Second<L>, &WorkingMemory<L>),
+    ) {
+        let (one, easy) =
+            (self.seconds.constant(1.0), !trial.difficulty.greater(self.glance_difficulty));
+        let (mut ahead, mut number) = (std::mem::take(&mut self.plan), trial.searched);
+        for second in &mut ahead {
+            number = number + one;
+            second.number = number;
+        }
+        let mut appetite = DopamineAppetite { level: trial.dopamine, ..self.appetite };
+        self.weigh(&mut ahead, &mut appetite);
+        trial.dopamine = appetite.level;
+        self.act(&mut ahead, &mut trial.picture, trial.difficulty, &mut trial.stream);
+        for second in &ahead {
+            let done = self.learn(second, trial.searching, easy);
+            watch(second, &self.memory);
+            trial.searched = trial.searched + one.only(trial.searching);
+            trial.searching = trial.searching & !done & trial.searched.less(self.seconds);
+            if L::WIDTH == 1 && !trial.searching.any() {
+                break;
             }
         }
-        self.plan = plan;
+        self.plan = ahead;
+    }
 
+    /// Ends the trials where `mask` holds, whose search is over, and tells which are answered correctly.
+    #[inline(always)]
+    pub fn answer(&mut self, mask: L::Mask, trial: &Trial<L>) -> L::Mask {
         // The child plays for the rest of the trial, which has a closed form.
-        self.memory.blur(exp(self.log_memory_retention * (self.seconds - searched)));
-        self.appetite.decay(self.dopamine_retention_over_trial);
+        let (one, rest) = (self.seconds.constant(1.0), (self.seconds - trial.searched).only(mask));
+        self.memory.blur(exp(self.log_memory_retention * rest));
+        self.appetite.decay(L::select(mask, self.dopamine_retention_over_trial, one));
 
         // The report is a softmax between the best guess, worth R·max(c), and a random one, R/n.
-        let chance = zero.constant(1.0 / self.pictures as f32);
+        let chance = one.constant(1.0 / self.pictures as f32);
         let advantage = self.reward * (self.memory.confidence() - chance);
         let tells = one / (one + exp(-self.report_brittleness * advantage));
         let p_correct = tells / L::from_count(self.memory.best_guesses()) + (one - tells) * chance;
-        let correct = uniform::<L>(for_report).less(p_correct);
+        let correct = mask & uniform::<L>(trial.for_report).less(p_correct);
         self.appetite.reward(correct);
-        Answer { target, correct, searched }
+        correct
     }
 }

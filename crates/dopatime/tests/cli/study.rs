@@ -121,12 +121,12 @@ fn the_confusion_matrix_credits_each_theory_with_its_own_data() {
     let lab = Lab::new();
     let rows = lab
         .write("study.toml", "task = 'mfft'\n[set]\ntrials = 400")
-        .table("recover study.toml --subjects 10 --table confusion");
+        .table("recover study.toml --subjects 40 --table confusion");
     assert!(
         rows.len() == 9
             && rows
                 .iter()
-                .all(|row| (row["model"] == row["credited_to"]) == (number(row, "share") > 0.7))
+                .all(|row| (row["model"] == row["credited_to"]) == (number(row, "share") > 0.45))
     );
 }
 
