@@ -19,6 +19,13 @@ pub fn short_number(x: f64) -> String {
     }
 }
 
+/// Takes out the first `count` items, but leaves the first `kept` of them too.
+fn cut<T: Clone>(items: &mut Vec<T>, kept: usize, count: usize) -> Vec<T> {
+    let first = items[..count].to_vec();
+    items.drain(kept..count);
+    first
+}
+
 pub(crate) struct Aligned<W> {
     out: W,
     line_width: usize,
@@ -51,8 +58,38 @@ impl<W: Write> Aligned<W> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
+        if self.widths.is_empty() {
+            self.measure();
+            self.fold()?;
+        }
         self.release()?;
         self.out.flush()
+    }
+
+    /// Writes the leftmost columns as tables of their own, until the rest fit in a line. Each part
+    /// repeats the columns that say whose a row is.
+    fn fold(&mut self) -> io::Result<()> {
+        let keys = self
+            .held
+            .first()
+            .and_then(|header| header.iter().position(|name| name == "model"))
+            .map_or(1, |model| model + 1);
+        loop {
+            let ends = self
+                .widths
+                .iter()
+                .scan(0, |end, width| Some(*end + width + 2).inspect(|next| *end = *next));
+            let fitting = ends.take_while(|&end| end <= self.line_width + 2).count();
+            if fitting == self.widths.len() || fitting <= keys {
+                return Ok(());
+            }
+            let held = self.held.iter_mut().map(|row| cut(row, keys, fitting)).collect();
+            let (numeric, widths) =
+                (cut(&mut self.numeric, keys, fitting), cut(&mut self.widths, keys, fitting));
+            Aligned { out: &mut self.out, line_width: self.line_width, held, numeric, widths }
+                .release()?;
+            writeln!(self.out)?;
+        }
     }
 
     fn measure(&mut self) {

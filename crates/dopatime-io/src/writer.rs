@@ -65,7 +65,9 @@ impl<W: Write> TableWriter<W> {
                 for (index, (key, datum)) in keys.iter().zip(row).enumerate() {
                     out.write_all(if index > 0 { b"," } else { b"" })?;
                     out.write_all(key.as_bytes())?;
-                    serde_json::to_writer(&mut *out, datum)?;
+                    let datum =
+                        if let Datum::Single(x) = *datum { Datum::Real(widen(x)) } else { *datum };
+                    serde_json::to_writer(&mut *out, &datum)?;
                 }
                 out.write_all(b"}")
             }
@@ -92,8 +94,13 @@ pub(crate) fn spell<T>(datum: Datum, take: impl FnOnce(&str) -> T) -> T {
     match datum {
         Datum::Empty => take(""),
         Datum::Whole(x) => take(itoa::Buffer::new().format(x)),
+        Datum::Real(x) if x == f64::from(x as i32) => take(itoa::Buffer::new().format(x as i32)),
         Datum::Real(x) => take(without_point_zero(ryu::Buffer::new().format(x))),
-        Datum::Single(x) => take(without_point_zero(ryu::Buffer::new().format(x))),
+        Datum::Single(x) if (1e-4..1e12).contains(&x.abs()) => {
+            take(without_point_zero(ryu::Buffer::new().format(x)))
+        }
+        // The two precisions turn to exponents at different sizes, and a shard's numbers come back as doubles.
+        Datum::Single(x) => take(without_point_zero(ryu::Buffer::new().format(widen(x)))),
         Datum::Flag(flag) => take(if flag { "true" } else { "false" }),
         Datum::Text(text) => take(text),
     }
@@ -101,7 +108,7 @@ pub(crate) fn spell<T>(datum: Datum, take: impl FnOnce(&str) -> T) -> T {
 
 /// A single-precision number as its CSV reads back: 0.3, and not 0.30000001192092896.
 pub fn widen(x: f32) -> f64 {
-    spell(Datum::Single(x), str::parse).unwrap_or(x.into())
+    ryu::Buffer::new().format(x).parse().unwrap_or(x.into())
 }
 
 fn csv_row<W: Write>(out: &mut csv::Writer<W>, row: &[Datum]) -> csv::Result<()> {

@@ -198,6 +198,7 @@ impl Counts {
     }
 
     /// Checks that a duration can be fitted.
+    #[inline]
     pub fn check_duration(duration: f64) -> Result<(), FitError> {
         require!(
             Count::DURATIONS.contains(&duration),

@@ -43,6 +43,7 @@ struct Rows {
 }
 
 impl Reader for Rows {
+    #[inline(always)]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
         let duration = row.number(self.duration)?;
         let (_, counts) = self.sorter.set(row)?;

@@ -73,7 +73,7 @@ impl Numbers {
     }
 
     /// A number that is only digits and a point.
-    #[inline]
+    #[inline(always)]
     pub fn simple(&mut self, text: &str, line: u64) -> Option<f64> {
         let (mut whole, mut point) = (0_u64, false);
         for byte in text.bytes() {

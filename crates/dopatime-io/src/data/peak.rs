@@ -78,6 +78,8 @@ struct Rows {
     seen: HashSet<u64>,
     spoilt: HashSet<u64>,
     lists: bool,
+    /// The rows with no time.
+    timeless: u64,
     /// Responses that are outside their trial, blank, and out of order.
     odd: [u64; 3],
 }
@@ -110,6 +112,7 @@ impl Rows {
 }
 
 impl Reader for Rows {
+    #[inline(always)]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
         // Most rows differ from the one before only in their time.
         let around = row.around(self.time).filter(|_| row.missing.is_empty() && self.numbered(row));
@@ -152,6 +155,7 @@ impl Set {
 }
 
 impl Rows {
+    #[inline(never)]
     fn read(&mut self, row: &Row) -> Result<(), Fault> {
         let responded = row.response(self.time).is_ok();
         if let Some(&column) =
@@ -198,6 +202,7 @@ impl Rows {
             )));
         }
         self.lists |= listed > 1;
+        self.timeless += u64::from(!responded);
         self.odd[1] += blanks + (listed - self.times.len()) as u64;
         self.times.iter().for_each(|&time| self.sorter.latest().respond(time, &mut self.odd));
         Ok(())
@@ -229,7 +234,7 @@ impl PeakColumns {
         let interval = scan.maybe(self.interval.as_deref(), &["interval"], "--interval");
         let (sorter, several_files) =
             (Sorter::new(selection, &mut scan, Some(interval)), selection.reading.files.len() > 1);
-        let (previous, name, times, seen, spoilt, lists, odd) = Default::default();
+        let (previous, name, times, seen, spoilt, lists, timeless, odd) = Default::default();
         let mut rows = Rows {
             time,
             interval,
@@ -243,6 +248,7 @@ impl PeakColumns {
             seen,
             spoilt,
             lists,
+            timeless,
             odd,
         };
         scan.run(frames, &mut rows)?;
@@ -274,13 +280,19 @@ impl PeakColumns {
             .chain((!numbered).then_some("line"))
             .map(Into::into)
             .collect();
+        let silent = data
+            .sets
+            .iter()
+            .flat_map(|(_, set)| set.trials.iter())
+            .filter(|(times, _)| times.is_empty());
+        rows.odd[1] += rows.timeless.saturating_sub(silent.count() as u64);
         let counts = [
             (rows.spoilt.len() as u64, "trial(s) with a corrupt row are left out whole"),
             (
                 rows.odd[0],
                 "response(s) outside the trial, at or before 0 or after its length, are left out",
             ),
-            (rows.odd[1], "missing value(s) in lists of times are left out"),
+            (rows.odd[1], "missing time(s) in trials that have others are left out"),
             (
                 rows.odd[2],
                 "response(s) are earlier than the one before, and are put in order; check that --trial tells trials apart",

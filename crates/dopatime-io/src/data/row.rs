@@ -124,7 +124,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, column: Column) -> Result<f64, Fault> {
         let text = self.text(column);
         self.numbers.borrow_mut().parse(text, self.line).ok_or_else(|| match is_blank(text) {
@@ -134,7 +134,7 @@ impl<'a> Row<'a> {
     }
 
     /// A cell's number, if it is only digits and a point.
-    #[inline]
+    #[inline(always)]
     pub fn plain(&self, column: Column) -> Option<f64> {
         self.numbers.borrow_mut().simple(self.text(column), self.line)
     }

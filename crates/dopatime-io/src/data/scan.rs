@@ -58,6 +58,14 @@ enum Reason {
     Corrupt,
 }
 
+#[inline]
+fn is_sum(label: &str) -> bool {
+    label.starts_with(['t', 'T', 's', 'S', 'm', 'M', 'a', 'A', 'g', 'G'])
+        && ["total", "totals", "sum", "mean", "average", "grand total"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(label.trim_end_matches(':')))
+}
+
 /// Each file's name, with as much of its path as tells it from the others.
 pub(crate) fn short_names(files: &[String]) -> Result<Vec<String>, FileError> {
     let mut paths = IndexMap::<PathBuf, PathBuf>::new();
@@ -174,7 +182,7 @@ impl<'a> Scan<'a> {
 
     fn start_file(
         &mut self,
-        header: Line,
+        header: &Line,
         frames: &Frames,
         wanted: &[&str],
     ) -> Result<Result<(), String>, FileError> {
@@ -226,7 +234,8 @@ impl<'a> Scan<'a> {
     }
 
     /// What is wrong with a line of text that does not have the header's columns.
-    fn ragged(&self, line: Line) -> Option<String> {
+    #[inline(always)]
+    fn ragged(&self, line: &Line) -> Option<String> {
         let named = self.header.len();
         if line.cells.len() == named {
             return None;
@@ -243,10 +252,11 @@ impl<'a> Scan<'a> {
     }
 
     /// Gives a row to `reader`, or says why not.
+    #[inline(always)]
     fn offer(
         &self,
         row: &Row,
-        line: Line,
+        line: &Line,
         reader: &mut impl Reader,
     ) -> Result<Option<Reason>, Fault> {
         let first = line.cells.get(0);
@@ -305,7 +315,7 @@ impl<'a> Scan<'a> {
             self.wanted.iter().flat_map(|wanted| wanted.names.clone()).collect();
         let wanted: Vec<&str> = names.iter().map(String::as_str).collect();
         for (file, (path, file_name)) in files.iter().zip(&short_names(files)?).enumerate() {
-            let (mut numbers, mut joined) = (None, Vec::new());
+            let (mut numbers, mut joined, mut sums) = (None, Vec::new(), (0, None));
             let digest = source::read(path, frames, sheet.as_deref(), &wanted, &mut |line| {
                 let error = |cause: String| FileError::new(shown(path), cause).at(line.number);
                 let Some(numbers) = &numbers else {
@@ -356,9 +366,14 @@ impl<'a> Scan<'a> {
                     return Ok(());
                 }
                 self.used += 1;
+                let is_sum = is_sum(line.cells.get(0));
+                sums = (sums.0 + u64::from(is_sum), is_sum.then_some(line.number));
                 Ok(())
             })?;
             self.digest = source::digest(self.digest, &digest.to_le_bytes());
+            if let (1, Some(line)) = sums {
+                return Err(FileError::new(shown(path), "the last row seems to sum up the others; delete it, or leave it out with --where").at(line));
+            }
             if let Some((line, cause)) = numbers.and_then(|numbers| numbers.borrow().doubt()) {
                 return Err(FileError::new(shown(path), cause).at(line));
             }

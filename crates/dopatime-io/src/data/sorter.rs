@@ -75,6 +75,7 @@ impl<T: Default> Sorter<T> {
         &mut self.sets[self.last.1].data
     }
 
+    #[inline(never)]
     fn sort(&mut self, row: &Row) -> Result<usize, Fault> {
         if self.sets.is_empty() {
             let by_already = |own: Column| {

@@ -21,7 +21,7 @@ pub(super) struct Line<'a> {
     pub separator: Option<u8>,
 }
 
-pub(super) type Each<'a> = dyn FnMut(Line) -> Result<(), FileError> + 'a;
+pub(super) type Each<'a> = dyn FnMut(&Line) -> Result<(), FileError> + 'a;
 
 /// What errors call a file.
 pub(crate) fn shown(name: &str) -> &str {
@@ -71,14 +71,14 @@ pub(super) fn read(
     each: &mut Each,
 ) -> Result<u64, FileError> {
     let mut hash = 0;
-    let mut digested = |line: Line| {
+    let mut digested = |line: &Line| {
         hash = digest(hash, line.cells.text.as_bytes());
         each(line)
     };
     if let Some(table) = frames.get(name) {
         let mut record: Record = table.iter().map(|(name, _)| &**name).collect();
         for row in 0.. {
-            digested(Line { number: row as u64, cells: record.cells(), separator: None })?;
+            digested(&Line { number: row as u64, cells: record.cells(), separator: None })?;
             record.clear();
             table
                 .iter()

@@ -121,16 +121,8 @@ impl<R: Read> Text<'_, R> {
             (Vec::new(), Vec::new(), Vec::new(), 0);
         loop {
             while start < self.lines.len() {
-                let (line, mut length) = (&self.lines[start..], 0);
-                ends.clear();
-                for &byte in
-                    line.as_bytes().iter().take_while(|&&byte| byte != b'\n' && byte != b'"')
-                {
-                    if byte == separator {
-                        ends.push(length);
-                    }
-                    length += 1;
-                }
+                let line = &self.lines[start..];
+                let length = split(line, separator, &mut ends);
                 let (cells, used, lines) = if line.as_bytes()[length] == b'\n' {
                     ends.push(length);
                     (Cells { text: &line[..length], ends: &ends }, length + 1, 1)
@@ -154,7 +146,7 @@ impl<R: Read> Text<'_, R> {
                     (record.cells(), used, line[..used].matches('\n').count() as u64)
                 };
                 if used > 1 {
-                    each(Line { number: number + 1, cells, separator: Some(separator) })?;
+                    each(&Line { number: number + 1, cells, separator: Some(separator) })?;
                 }
                 (start, number) = (start + used, number + lines);
             }
@@ -170,6 +162,62 @@ impl<R: Read> Text<'_, R> {
                         .at(number + 1));
                 }
             }
+        }
+    }
+}
+
+/// Finds the separators before the first line feed or quotation mark, and returns where that is.
+#[inline(always)]
+fn split(line: &str, separator: u8, ends: &mut Vec<usize>) -> usize {
+    let mut length = 0;
+    ends.clear();
+    // Eight bytes at a time: the high bit of each that matches is set.
+    let found = |word: u64, byte: u8| {
+        let (bits, low) = (word ^ u64::from_le_bytes([byte; 8]), u64::from_le_bytes([0x7f; 8]));
+        !(((bits & low) + low) | bits | low)
+    };
+    loop {
+        let rest = &line.as_bytes()[length..];
+        let word = u64::from_le_bytes(
+            rest.first_chunk()
+                .copied()
+                .unwrap_or_else(|| std::array::from_fn(|i| *rest.get(i).unwrap_or(&b'\n'))),
+        );
+        let stop = (found(word, b'\n') | found(word, b'"')).trailing_zeros();
+        let mut separators = found(word, separator);
+        while separators.trailing_zeros() < stop {
+            ends.push(length + separators.trailing_zeros() as usize / 8);
+            separators &= separators - 1;
+        }
+        length += stop as usize / 8;
+        if stop < u64::BITS {
+            return length;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 3000, failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn rows_are_those_that_the_csv_library_reads(body in "[a1,,\"\n ¬-]{0,40}", end in "\n|\r|\r\n") {
+            let (text, mut rows) = (format!("time,trial\n{body}"), Vec::new());
+            let read = decode("f", format!("\u{feff}{text}").replace('\n', &end).into(), &b""[..]).rows(&["time"], &mut |line| {
+                rows.push(line.cells.iter().map(String::from).collect::<Vec<_>>());
+                Ok(())
+            });
+            let mut library = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+            let mut expected: Vec<Vec<String>> = library.records().map(|row| row.unwrap().iter().map(|cell| cell.trim().into()).collect()).collect();
+            // Only a last row with an open quote may be refused.
+            expected.truncate(expected.len() - usize::from(read.is_err()));
+            prop_assert_eq!(rows, expected);
         }
     }
 }

@@ -39,7 +39,7 @@ fn rows(
     name: &str,
     book: &mut Workbook,
     sheet: &str,
-    mut each: impl FnMut(Line) -> Result<ControlFlow<()>, FileError>,
+    mut each: impl FnMut(&Line) -> Result<ControlFlow<()>, FileError>,
 ) -> Result<(), FileError> {
     let damaged = |error| FileError::new(name, format!("sheet `{sheet}` cannot be read: {error}"));
     let mut reader = book.worksheet_cells_reader(sheet).map_err(damaged)?;
@@ -48,7 +48,7 @@ fn rows(
         let cell = reader.next_cell().map_err(damaged)?;
         let place = cell.as_ref().map(calamine::Cell::get_position);
         if place.is_none_or(|(next, _)| next != row) && cells.cells().len() > 0 {
-            if each(Line { number: u64::from(row) + 1, cells: cells.cells(), separator: None })?
+            if each(&Line { number: u64::from(row) + 1, cells: cells.cells(), separator: None })?
                 .is_break()
             {
                 return Ok(());

@@ -23,6 +23,8 @@ pub(super) struct Session {
     pub cut_off: u64,
     pub unpaired: u64,
     pub outside: u64,
+    /// Events whose codes no type of trial has.
+    pub other: u64,
     open: Vec<Trial>,
     latest: Option<f64>,
 }
@@ -39,6 +41,7 @@ impl Session {
     /// Takes the next event, at a `time` in ticks.
     pub fn event(&mut self, cuts: &Cuts, time: f64, code: &Code) -> Result<(), String> {
         if !cuts.types.iter().any(|kind| kind.codes.iter().any(|codes| codes.contains(code))) {
+            self.other += 1;
             return Ok(());
         }
         if let Some(latest) = self.latest.replace(time).filter(|&latest| time < latest) {

@@ -119,9 +119,23 @@ impl Imported {
                 .filter(|(count, _)| *count > 0)
                 .map(|(count, what)| format!("{count} {what}")),
         );
+        let used = |code: &String| {
+            cuts.types
+                .iter()
+                .any(|kind| kind.codes.iter().flatten().any(|own| *own == Code::new(code)))
+        };
+        let codes: Vec<_> =
+            codes.take(60).map(|code| code.chars().take(30).collect::<String>()).collect();
+        if let others @ 1.. = sum(|s| s.other) {
+            let unused: Vec<_> = codes.iter().filter(|code| !used(code)).cloned().collect();
+            notes.push(format!(
+                "{others} event(s) with other codes are not used ({})",
+                unused.join(", ")
+            ));
+        }
         let trials = || sessions.iter().flat_map(|session| &session.trials);
         if trials().next().is_none() {
-            let codes = codes.take(60).collect::<Vec<_>>().join(", ");
+            let codes = codes.join(", ");
             return Err(FileError::general(format!(
                 "no trial has both its start and its end; the codes found are: {codes}"
             )));

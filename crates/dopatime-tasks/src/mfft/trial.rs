@@ -8,7 +8,7 @@ use super::{Appetite, AppetiteTarget, MfftParams};
 
 /// The search goes on for about this many seconds at a time. Between stretches, a lane whose trial is
 /// over starts its next, and does not wait for the slowest of the others.
-const STRETCH: u32 = 5;
+const STRETCH: u32 = 8;
 
 /// One second of the search.
 #[derive(Clone, Copy)]

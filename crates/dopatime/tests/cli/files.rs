@@ -129,6 +129,11 @@ fn what_could_be_misread_is_an_error_with_its_line() {
         ("duration,response,total\n1,0,57\n2,1,57\n", "", "--total none"),
         ("duration;response\n800;0\n1,200;1\n", "", "--decimal"),
         ("duration,response,Response\n1,1,0\n", "--response RESPONSE", "several columns"),
+        (
+            "id,duration,response,total\n1,1,2,9\n1,2,7,9\nTotal,3,9,18\n",
+            "",
+            "line 4: the last row seems to sum up",
+        ),
         ("", "", "empty"),
         ("duration,response\n", "", "no row"),
         ("duration,response\n1,1\n", "data.csv", "twice"),
