@@ -347,10 +347,6 @@ impl Model for ChoiceDelay {
         self.session(batch, context, true, write, |_, _| Ok(()))
     }
 
-    fn check_exact(&self, _: u32) -> Result<(), NoExactForm> {
-        self.exact_p_large().map(drop)
-    }
-
     fn predict(&self, _: u32) -> Result<Prediction, NoExactForm> {
         Ok(Prediction { chances: vec![self.exact_p_large()?], learnt: None })
     }

@@ -222,7 +222,9 @@ pub trait Model: Any + Debug + Send + Sync {
     fn cost(&self, condition: u32) -> Cost;
 
     /// About how many rows a batch gives one of the task's [`tables`](Task::tables).
-    fn rows(&self, table: &str, condition: u32) -> u64;
+    fn rows(&self, _table: &str, _condition: u32) -> u64 {
+        self.trials().into()
+    }
 
     /// How many [`numbered`](crate::Table::numbered) columns its rows have.
     fn numbered_columns(&self) -> usize {
@@ -231,19 +233,19 @@ pub trait Model: Any + Debug + Send + Sync {
 
     /// Simulates a batch of this model, giving `rows` one of the task's [`tables`](Task::tables).
     /// The draws are those of [`Task::simulate`].
-    fn trace(
-        &self,
-        table: &str,
-        batch: &Batch,
-        context: &Context,
-        rows: &mut Rows,
-    ) -> Result<(), Stopped>;
+    fn trace(&self, _table: &str, _: &Batch, _: &Context, _: &mut Rows) -> Result<(), Stopped> {
+        Ok(())
+    }
 
-    /// Checks that [`predict`](Self::predict) has an answer, without working it out.
-    fn check_exact(&self, condition: u32) -> Result<(), NoExactForm>;
+    /// Checks that [`predict`](Self::predict) has an answer, without working it out if that is slow.
+    fn check_exact(&self, condition: u32) -> Result<(), NoExactForm> {
+        self.predict(condition).map(drop)
+    }
 
     /// The exact chance of a hit at each point of a condition.
-    fn predict(&self, condition: u32) -> Result<Prediction, NoExactForm>;
+    fn predict(&self, _condition: u32) -> Result<Prediction, NoExactForm> {
+        Err(NoExactForm("this task has no exact form".into()))
+    }
 }
 
 /// Simulates one subject, and gives its proportions of hits in each condition.

@@ -1,5 +1,6 @@
 //! Fits against exhaustive searches, reference values and known truths. All the data are synthetic.
 
+mod any_data;
 mod bisection;
 mod groups;
 mod mfft;

@@ -203,10 +203,6 @@ impl Model for Mfft {
         tables::trace(table, batch, context, rows)
     }
 
-    fn check_exact(&self, seconds: u32) -> Result<(), NoExactForm> {
-        self.predict(seconds).map(drop)
-    }
-
     fn predict(&self, _: u32) -> Result<Prediction, NoExactForm> {
         Err(NoExactForm("the MFFT has no exact form".into()))
     }
