@@ -108,7 +108,8 @@ pub(crate) fn spell<T>(datum: Datum, take: impl FnOnce(&str) -> T) -> T {
 
 /// A single-precision number as its CSV reads back: 0.3, and not 0.30000001192092896.
 pub fn widen(x: f32) -> f64 {
-    ryu::Buffer::new().format(x).parse().unwrap_or(x.into())
+    // Adding 0 turns −0 into 0.
+    ryu::Buffer::new().format(x + 0.0).parse().unwrap_or(x.into())
 }
 
 fn csv_row<W: Write>(out: &mut csv::Writer<W>, row: &[Datum]) -> csv::Result<()> {

@@ -35,7 +35,7 @@ pub enum ExperimentError {
     },
     /// An exact prediction was asked for, and there is none.
     #[error("{0}; `simulate` can estimate it")]
-    NotExact(#[from] NoExactForm),
+    NotExact(NoExactForm),
     /// The experiment's structure or size is at fault.
     #[error("{0}")]
     Design(String),

@@ -195,7 +195,7 @@ impl Plan {
         (0..self.cell_count())
             .into_par_iter()
             .find_map_first(check)
-            .map_or(Ok(()), |error| Err(error.into()))
+            .map_or(Ok(()), |error| Err(ExperimentError::NotExact(error)))
     }
 
     /// Works out each cell's exact curves, and gives them to `take` in order. Progress is in cells.

@@ -46,9 +46,9 @@ pub(crate) fn decode(name: &str, head: Vec<u8>, rest: impl Read) -> Text<'_, imp
 impl<R: Read> Text<'_, R> {
     /// Adds more lines, unless the file has ended.
     pub fn more(&mut self) -> Result<bool, FileError> {
-        let (held, wanted) =
-            (self.rest.len(), HEAD.1.max((self.lines.len() + self.rest.len()) as u64));
-        if self.lines.len() + held > MAX_LINE {
+        let (held, unused) = (self.rest.len(), self.lines.len() + self.rest.len());
+        let wanted = HEAD.1.max(unused as u64).min((MAX_LINE + 1).saturating_sub(unused) as u64);
+        if wanted == 0 {
             return Err(FileError::new(
                 self.name,
                 "a line, or a cell in quotation marks, may have at most 64 MB",
