@@ -1,4 +1,4 @@
-//! Measures how often 95% intervals hold the truth, on synthetic subjects.
+//! Measures how often 95% intervals hold the truth, on synthetic subjects, for one task or all.
 
 use dopatime_fit::bisection::{Counts, Curve, Lapse, Shape};
 use dopatime_fit::mfft::{Score, Scores, THEORIES, Theory};
@@ -97,9 +97,10 @@ fn peak() -> Outcome<()> {
     for shape in peak::Shape::ALL {
         // The truth is what a very long session gives.
         let long = fit(u32::MAX, 100_000.0, shape, &Effort::minimal())?;
-        let truth = ["peak_time", "width", "mean_start", "mean_stop", "cv"]
-            .into_iter()
-            .filter_map(|name| Some((name, long.value(name)?)));
+        let truth =
+            ["peak_time", "width", "mean_start", "mean_stop", "memory", "cv", "generalisation"]
+                .into_iter()
+                .filter_map(|name| Some((name, long.value(name)?)));
         for trials in [20.0, 100.0] {
             report(
                 &format!("peak, {}, {trials} trials", shape.name()),
@@ -139,7 +140,11 @@ fn mfft() -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    mfft()?;
-    peak()?;
-    bisection()
+    type Part = (&'static str, fn() -> Outcome<()>);
+    let (only, parts): (_, [Part; 3]) =
+        (std::env::args().nth(1), [("bisection", bisection), ("peak", peak), ("mfft", mfft)]);
+    parts
+        .iter()
+        .filter(|(name, _)| only.as_ref().is_none_or(|only| only == name))
+        .try_for_each(|(_, part)| part())
 }

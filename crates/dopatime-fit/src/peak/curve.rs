@@ -217,8 +217,12 @@ impl Bins {
         }
         for (index, estimate) in fit.estimates.iter_mut().enumerate() {
             let sample = Sample::from_iter(refits.iter().map(|(_, values)| values[index]));
-            let interval =
-                estimate.value.and_then(|value| sample.stretched(value, self.blocks.len(), 1.0));
+            let interval = estimate.value.and_then(|value| {
+                // Widths hang on the few most extreme trials, which resamples often lack, and so come out
+                // too small. The reflected interval allows for that bias.
+                let (low, high) = sample.stretched(value, self.blocks.len(), 1.0)?;
+                Some((low.min(2.0 * value - high), high.max(2.0 * value - low)))
+            });
             estimate.interval = interval.map(|(low, high)| (low.max(0.0), high));
         }
         if effort.detail >= Detail::Curve {

@@ -32,9 +32,15 @@ fn the_parameter_reference_and_the_schema_are_fresh() {
         page.push_str("| --- | --- | --- | --- | --- |\n");
         for p in task.parameters {
             let mark = if p.design { " †" } else { "" };
+            let (low, high) = p.usual;
+            let searched = if p.usual == p.range {
+                String::new()
+            } else {
+                format!(" (fits search {low} to {high})")
+            };
             writeln!(
                 page,
-                "| `{}`{mark} | {} | {} | {} | {} |",
+                "| `{}`{mark} | {} | {} | {}{searched} | {} |",
                 p.name,
                 p.default(),
                 p.unit,
