@@ -19,11 +19,12 @@ fn table(experiment: &Experiment, name: &str) -> Table {
 /// Two groups, one with subjects who differ, and a sweep that includes lone subjects.
 fn mixed(task: &Task) -> Experiment {
     let mut experiment = experiment(task.name, "trials=70");
-    let rate = if task.learnt.is_some() { 0.02 } else { 0.7 };
+    let usual = |p: &'static dopatime_tasks::Parameter| {
+        Some((p.name, p.default().number().filter(|&x| x > 0.0 && p.can_vary())?))
+    };
+    let (name, mean) = task.parameters.iter().find_map(usual).unwrap();
     experiment.group("a").unwrap().sweep("subjects", [1, 19]).unwrap();
-    experiment
-        .set_in_group("b", "learning_rate", Setting::Normal { mean: rate, sd: rate / 5.0 })
-        .unwrap();
+    experiment.set_in_group("b", name, Setting::Normal { mean, sd: mean / 5.0 }).unwrap();
     experiment
 }
 
