@@ -12,7 +12,7 @@ use rand::Rng;
 ///
 /// ```
 /// use dopatime_agents::Accumulator;
-/// use dopatime_math::{Branching, Key};
+/// use dopatime_agents::math::{Branching, Key};
 ///
 /// let mut rng = Key::new(1).rng(0);
 /// let mut clock = Accumulator::new(Branching::new(5, 10)?).with_gap_retention(0.0)?;

@@ -9,7 +9,7 @@
 //!
 //! ```
 //! use dopatime_agents::{Accumulator, DifferenceNetwork, ReferenceMemory};
-//! use dopatime_math::{Branching, Key};
+//! use dopatime_agents::math::{Branching, Key};
 //!
 //! let mut rng = Key::new(1).rng(0);
 //! let mut clock = Accumulator::new(Branching::new(5, 10)?);
@@ -37,6 +37,9 @@ mod difference;
 mod reference_memory;
 mod td;
 mod working_memory;
+
+// So that a program can depend on this crate alone.
+pub use dopatime_math as math;
 
 pub use accumulator::Accumulator;
 pub use appetite::DopamineAppetite;

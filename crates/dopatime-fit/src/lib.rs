@@ -26,6 +26,10 @@ mod results;
 pub mod stats;
 pub mod study;
 
+// So that a program can depend on this crate alone.
+pub use dopatime_runner as runner;
+pub use dopatime_tasks as tasks;
+
 pub use effort::{DEFAULT_RESAMPLES, Detail, Effort, MAX_RESAMPLES};
 pub use fit::{Estimate, Fit, FitError, Fitted, Status};
 pub use results::{Analysis, Observed, Results, label};

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use dopatime_io::{ExperimentFile, Format, write_table};
-//! use dopatime_runner::Options;
+//! use dopatime_io::runner::Options;
 //!
 //! let text = "task = 'bisection'\n[set]\ndurations = [30, 60]\n";
 //! let plan = ExperimentFile::parse("example.toml", text)?.experiment.plan()?;
@@ -24,6 +24,10 @@ mod folder;
 pub mod import;
 mod record;
 mod writer;
+
+// So that a program can depend on this crate alone.
+pub use dopatime_fit as fit;
+pub use dopatime_runner as runner;
 
 pub use aligned::short_number;
 pub use error::FileError;

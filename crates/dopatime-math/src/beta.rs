@@ -17,7 +17,7 @@ pub struct BetaError(f64, f64);
 ///
 /// ```
 /// use dopatime_math::{Beta, Key};
-/// use rand_distr::Distribution;
+/// use dopatime_math::rand_distr::Distribution;
 ///
 /// let difficulty = Beta::new(0.5, 1.0)?.sample(&mut Key::new(1).rng(0));
 /// assert!(difficulty > 0.0 && difficulty <= 1.0);

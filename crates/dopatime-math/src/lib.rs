@@ -3,7 +3,7 @@
 //!
 //! ```
 //! use dopatime_math::{Branching, Key};
-//! use rand_distr::Distribution;
+//! use dopatime_math::rand_distr::Distribution;
 //!
 //! // Five units arrive each step, in a network whose nodes have five links each.
 //! let clock = Branching::new(5, 5)?;
@@ -28,6 +28,10 @@ mod offspring;
 mod reading;
 mod special;
 mod stream;
+
+// So that a program can depend on this crate alone.
+pub use rand;
+pub use rand_distr;
 
 pub use beta::{Beta, BetaError, BetaLanes};
 pub use branching::{Branching, ClockError, Gap};

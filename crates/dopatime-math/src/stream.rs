@@ -14,7 +14,7 @@ use crate::lanes::{Lanes, Word};
 ///
 /// ```
 /// use dopatime_math::Key;
-/// use rand::RngExt;
+/// use dopatime_math::rand::RngExt;
 ///
 /// let subject = Key::new(7).named("control").with(3);
 /// let draw: f64 = subject.rng(12).random();

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use dopatime_report::{Figure, Series};
-//! use dopatime_runner::{Experiment, Options};
+//! use dopatime_report::runner::{Experiment, Options};
 //!
 //! let curves = Experiment::new("bisection")?.plan()?.curves(&Options::default())?;
 //! let points = curves[0].iter().map(|point| (point.point.into(), point.value));
@@ -19,6 +19,9 @@ mod fit;
 mod report;
 mod reproduce;
 mod study;
+
+// So that a program can depend on this crate alone.
+pub use dopatime_runner as runner;
 
 pub use experiment::ExperimentFigures;
 pub use figure::{Axis, Figure, HeatMap, Series, Style};

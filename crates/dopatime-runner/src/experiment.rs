@@ -340,7 +340,7 @@ impl Serialize for Experiment {
 ///
 /// ```
 /// use dopatime_runner::sweep_values;
-/// use dopatime_tasks::{Task, Value};
+/// use dopatime_runner::tasks::{Task, Value};
 ///
 /// let blur = Task::named("mfft")?.parameter("memory_blur")?;
 /// assert_eq!(sweep_values(blur, "0:0.3:4")?, [0.0, 0.1, 0.2, 0.3].map(Value::Number));

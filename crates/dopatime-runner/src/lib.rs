@@ -28,6 +28,9 @@ mod summary;
 mod table;
 mod tables;
 
+// So that a program can depend on this crate alone.
+pub use dopatime_tasks as tasks;
+
 pub use batches::simulate_subjects;
 pub use cell::{Cell, Subject};
 pub use experiment::{

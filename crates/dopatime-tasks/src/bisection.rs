@@ -79,7 +79,7 @@ pub(crate) static TASK: Task = Task {
 /// The accumulator network on temporal bisection.
 ///
 /// ```
-/// use dopatime_math::Key;
+/// use dopatime_tasks::math::Key;
 /// use dopatime_tasks::{Bisection, BisectionParams};
 ///
 /// let rat = Bisection::new(BisectionParams { criterion: Some(38.0), ..Default::default() })?;

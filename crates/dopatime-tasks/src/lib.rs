@@ -4,7 +4,7 @@
 //! made from it. Once checked, simulation cannot fail.
 //!
 //! ```
-//! use dopatime_math::Key;
+//! use dopatime_tasks::math::Key;
 //! use dopatime_tasks::{Mfft, MfftParams};
 //!
 //! // Figure 2c: a two-tailed appetite for dopamine.
@@ -31,6 +31,9 @@ pub mod mfft;
 mod model;
 pub mod peak;
 mod task;
+
+// So that a program can depend on this crate alone.
+pub use dopatime_math as math;
 
 pub use bisection::{Bisection, BisectionParams};
 pub use choice_delay::{ChoiceDelay, ChoiceDelayParams};

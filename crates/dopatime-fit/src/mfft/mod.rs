@@ -3,7 +3,7 @@
 //! ```
 //! use dopatime_fit::Effort;
 //! use dopatime_fit::mfft::{Score, Scores, Theory};
-//! use dopatime_tasks::Task;
+//! use dopatime_fit::tasks::Task;
 //!
 //! // A synthetic child, with 100 trials at each of three lengths.
 //! let scores = [(5, 50), (10, 74), (15, 71)];

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use dopatime_fit::study::{Power, PowerOptions, Study};
-//! use dopatime_runner::{Experiment, Options};
+//! use dopatime_fit::runner::{Experiment, Options};
 //!
 //! let mut experiment = Experiment::new("mfft")?;
 //! experiment.set("trials", 20)?.group("control")?.set_in_group("adhd", "appetite_gain", 1.6)?;

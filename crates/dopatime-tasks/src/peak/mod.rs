@@ -85,7 +85,7 @@ pub(crate) static TASK: Task = Task {
 /// The accumulator network on the peak procedure.
 ///
 /// ```
-/// use dopatime_math::Key;
+/// use dopatime_tasks::math::Key;
 /// use dopatime_tasks::{Peak, PeakParams};
 ///
 /// let rat = Peak::new(PeakParams { interval: vec![20], memory: Some(20.0), ..Default::default() })?;
