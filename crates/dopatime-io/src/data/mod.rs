@@ -72,7 +72,7 @@ pub struct Reading {
     /// CSV, TSV or xlsx files, or - for standard input. A file's name is the column `file`
     #[cfg_attr(feature = "clap", arg(value_name = "FILE"))]
     pub files: Vec<String>,
-    /// Use only rows where this holds: COL=A,B or COL!=A,B or COL<X or COL>X
+    /// Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
     #[cfg_attr(feature = "clap", arg(long = "where", value_name = "TEST"))]
     #[serde(rename = "where")]
     pub tests: Vec<String>,

@@ -785,7 +785,7 @@ def fit(
         set: Fix a parameter at another value than its default, as for another number of pictures
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for none [default: 1000]
-        where: Use only rows where this holds: COL=A,B or COL!=A,B or COL<X or COL>X
+        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
         skip_corrupt: Leave out, and list, each trial with an unreadable value
@@ -848,7 +848,7 @@ def fit(
         bin: The width of the mean curve's bins, in the unit of the times [default: a 240th of a trial]
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for none [default: 1000]
-        where: Use only rows where this holds: COL=A,B or COL!=A,B or COL<X or COL>X
+        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
         skip_corrupt: Leave out, and list, each trial with an unreadable value
@@ -912,7 +912,7 @@ def fit(
         lapse: The share of answers that are guesses, or free to fit it within 0 to 0.3 [default: free]
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for none [default: 1000]
-        where: Use only rows where this holds: COL=A,B or COL!=A,B or COL<X or COL>X
+        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
         skip_corrupt: Leave out, and list, each trial with an unreadable value
@@ -994,7 +994,7 @@ def import_events(
         date: The column of dates, or other names for a subject's sessions (default: date or session)
         tick: The seconds in one unit of the file's times, such as 0.1 or 0.01 [default for events: 1]
         trial_type: A kind of trial, by its codes for start, end and response. Each may be a list with commas
-        where: Use only rows where this holds: COL=A,B or COL!=A,B or COL<X or COL>X
+        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
         skip_corrupt: Leave out, and list, each trial with an unreadable value
