@@ -2,10 +2,11 @@
 
 use dopatime_fit::bisection::{Counts, Curve, Shape};
 use dopatime_math::Branching;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
+use crate::columns::Values;
 use crate::pool::{self, Speed, raise};
 
 /// The chance of each count from 0, after so many `steps`.
@@ -27,24 +28,16 @@ pub(crate) fn accumulator_law(
 pub(crate) fn bisection_log_likelihood<'py>(
     py: Python<'py>,
     model: &str,
-    durations: PyReadonlyArray1<f64>,
-    counts: PyReadonlyArray2<u64>,
-    curves: PyReadonlyArray2<f64>,
+    durations: Values<f64>,
+    counts: Values<u64>,
+    curves: Values<f64>,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let (shape, counts) = (Shape::named(model).map_err(raise)?, counts.as_array());
-    let counts = Counts::new(
-        durations
-            .as_array()
-            .iter()
-            .zip(counts.rows())
-            .map(|(&duration, row)| (duration, row[0], row[1])),
-    )
-    .map_err(raise)?;
-    let curves = curves
-        .as_array()
-        .rows()
-        .into_iter()
-        .map(|row| Curve::new(shape, row[0], row[1], row[2]))
+    let shape = Shape::named(model).map_err(raise)?;
+    let rows = durations.0.iter().zip(counts.0.as_chunks().0);
+    let counts = Counts::new(rows.map(|(&duration, &[long, total])| (duration, long, total)))
+        .map_err(raise)?;
+    let curves = (curves.0.as_chunks().0.iter())
+        .map(|&[location, cv, lapse]| Curve::new(shape, location, cv, lapse))
         .collect::<Result<Vec<_>, _>>()
         .map_err(raise)?;
     // An optimiser asks for one at a time, which takes less time than waking a thread.

@@ -4,25 +4,39 @@ use dopatime_io::data::{Frames, Series};
 use dopatime_runner::Entry;
 use dopatime_tasks::Datum;
 use foldhash::HashMap;
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyReadonlyArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-/// A column of a data frame.
-#[derive(FromPyObject)]
-pub(crate) enum Given<'py> {
-    Whole(PyReadonlyArray1<'py, i64>),
-    Real(PyReadonlyArray1<'py, f64>),
-    Text(PyReadonlyArray1<'py, i64>, Vec<String>),
+/// A NumPy array's values, row by row.
+pub(crate) struct Values<T>(pub Vec<T>);
+
+impl<T: Element + Copy> FromPyObject<'_, '_> for Values<T> {
+    type Error = PyErr;
+
+    fn extract(array: Borrowed<PyAny>) -> PyResult<Self> {
+        // Arrays that Dask has sent, and fields of records, are not aligned as Rust needs.
+        let arguments = (array, array.py().None(), ["C_CONTIGUOUS", "ALIGNED"]);
+        let array = array.py().import("numpy")?.call_method1("require", arguments)?;
+        Ok(Self(array.extract::<PyReadonlyArrayDyn<T>>()?.as_slice()?.to_vec()))
+    }
 }
 
-pub(crate) type GivenFrames<'py> = Vec<(String, Vec<(String, Given<'py>)>)>;
+/// A column of a data frame.
+#[derive(FromPyObject)]
+pub(crate) enum Given {
+    Whole(Values<i64>),
+    Real(Values<f64>),
+    Text(Values<i64>, Vec<String>),
+}
+
+pub(crate) type GivenFrames = Vec<(String, Vec<(String, Given)>)>;
 
 pub(crate) fn frames(given: GivenFrames) -> Frames {
     let series = |(name, column): (String, Given)| match column {
-        Given::Whole(values) => (name, Series::Whole(values.as_array().to_vec())),
-        Given::Real(values) => (name, Series::Real(values.as_array().to_vec())),
-        Given::Text(places, texts) => (name, Series::Text(places.as_array().to_vec(), texts)),
+        Given::Whole(values) => (name, Series::Whole(values.0)),
+        Given::Real(values) => (name, Series::Real(values.0)),
+        Given::Text(places, texts) => (name, Series::Text(places.0, texts)),
     };
     given
         .into_iter()

@@ -1,6 +1,6 @@
 //! Work on rayon's threads, without the GIL, that Ctrl-C can stop.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -66,8 +66,11 @@ pub(crate) fn run<T: Send + 'static>(
     py.detach(move || {
         loop {
             match receiver.recv_timeout(Duration::from_millis(100)) {
-                Ok(outcome) => {
-                    return outcome.unwrap_or_else(|panic| resume_unwind(panic)).map_err(raise);
+                Ok(Ok(outcome)) => return outcome.map_err(raise),
+                // PyO3's own exception for a panic leaves a Dask client waiting for ever.
+                Ok(Err(_)) => {
+                    let message = "dopatime met a bug of its own, which standard error describes";
+                    return Err(PyRuntimeError::new_err(message));
                 }
                 Err(RecvTimeoutError::Disconnected) => return Err(raise(Stopped)),
                 Err(RecvTimeoutError::Timeout) => {

@@ -11,11 +11,11 @@ use dopatime_io::{Overwrite, Record};
 use dopatime_report::Report;
 use dopatime_runner::{Options, Shard, Table};
 use dopatime_tasks::{Rows, find_name};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::columns::{Column, GivenFrames, frames};
+use crate::columns::{Column, GivenFrames, Values, frames};
 use crate::pool::{self, Speed};
 
 struct Shared {
@@ -203,16 +203,15 @@ impl Run {
         &self,
         py: Python<'py>,
         names: Vec<String>,
-        values: PyReadonlyArray1<f64>,
+        values: Values<f64>,
     ) -> PyResult<(usize, Bound<'py, PyArray1<f64>>)> {
-        let values = values.as_array().to_vec();
         let (width, summaries) = self.with(py, move |request, source| {
             let Some(experiment) = &request.record.experiment else {
                 anyhow::bail!("the run has no task")
             };
             Ok(experiment.plan()?.summaries(
                 &Vec::from_iter(names.iter().map(String::as_str)),
-                &values,
+                &values.0,
                 &source.1,
             )??)
         })?;

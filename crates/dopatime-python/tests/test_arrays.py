@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, stats
 
@@ -41,3 +42,19 @@ def test_scipy_finds_the_reference_fit_with_the_log_likelihood():
     p = stats.gamma.sf(450, 1 / 0.3**2, scale=duration * 0.3**2) * 0.9 + 0.05
     grid = dopatime.bisection_log_likelihood(duration, long, total, [[400], [450]], [0.2, 0.3, 0.4], 0.1)
     assert grid[1, 1] == pytest.approx((long * np.log(p) + (total - long) * np.log1p(-p)).sum())
+
+
+def test_arrays_are_read_rightly_however_they_lie_in_memory():
+    trials = pd.read_csv("reference/psychometric-counts.csv").astype(float)
+    records = np.zeros(len(trials), [("flag", "u1"), *((name, "f8") for name in trials)])
+    for name in trials:
+        records[name] = trials[name]
+    packed = pd.DataFrame({name: records[name] for name in trials}, copy=False)
+    assert not packed["long"].to_numpy().flags.aligned
+    fits = [dopatime.fit("bisection", frame, response="long", bootstrap=0).table() for frame in (trials, packed)]
+    assert fits[0].equals(fits[1])
+
+    gains = np.array([0, 1, 2.3])
+    shifted = np.frombuffer(b"x" + gains.tobytes(), offset=1)
+    found = [dopatime.simulate_array("mfft", "appetite_gain", values, trials=50) for values in (gains, shifted)]
+    assert (found[0] == found[1]).all()
