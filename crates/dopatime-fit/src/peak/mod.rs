@@ -61,7 +61,7 @@ impl Trials {
 
     /// Adds a response to the last trial, in any order, and tells whether it is within the trial:
     /// after 0, and at most at its length.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn respond(&mut self, time: f64) -> bool {
         let Some(&(first, _)) =

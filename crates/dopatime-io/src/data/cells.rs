@@ -28,15 +28,6 @@ impl<'a> Cells<'a> {
     pub fn iter(self) -> impl Iterator<Item = &'a str> + Clone {
         (0..self.len()).map(move |index| self.get(index))
     }
-
-    /// The text before a cell, and after it.
-    pub fn around(self, index: usize) -> Option<[&'a str; 2]> {
-        let end = *self.ends.get(index)?;
-        Some([
-            &self.text[..index.checked_sub(1).map_or(0, |before| self.ends[before])],
-            &self.text[end..],
-        ])
-    }
 }
 
 /// Cells that own their text.

@@ -23,6 +23,7 @@ pub(crate) mod labels;
 mod mfft;
 pub(crate) mod number;
 mod peak;
+mod repeats;
 pub(crate) mod row;
 pub(crate) mod scan;
 mod sorter;
@@ -58,6 +59,16 @@ impl Series {
                 texts.get(*places.get(row)? as usize).map(String::as_str).into()
             }
         })
+    }
+
+    /// Whether two rows have the same value.
+    fn same(&self, a: usize, b: usize) -> bool {
+        match self {
+            Self::Whole(values) | Self::Text(values, _) => values.get(a) == values.get(b),
+            Self::Real(values) => {
+                values.get(a).map(|x| x.to_bits()) == values.get(b).map(|x| x.to_bits())
+            }
+        }
     }
 }
 

@@ -71,8 +71,6 @@ struct Rows {
     /// Whether the file is part of a trial's name.
     several_files: bool,
     sorter: Sorter<Set>,
-    /// The last row's file, and its text on either side of the time.
-    previous: (Option<usize>, [String; 2]),
     name: String,
     times: Vec<f64>,
     seen: HashSet<u64>,
@@ -112,31 +110,16 @@ impl Rows {
 }
 
 impl Reader for Rows {
-    #[inline(always)]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        // Most rows differ from the one before only in their time.
-        let around = row.around(self.time).filter(|_| row.missing.is_empty() && self.numbered(row));
-        if around.is_some_and(|[before, after]| {
-            self.previous.0 == Some(row.file) && self.previous.1 == [before, after]
-        }) && let Some(time) = row.plain(self.time)
-        {
-            self.sorter.latest().respond(time, &mut self.odd);
-            return Ok(());
-        }
-        self.previous.0 = None;
         self.read(row)?;
-        if let Some(texts) = around {
-            self.previous.0 = Some(row.file);
-            texts
-                .into_iter()
-                .zip(&mut self.previous.1)
-                .for_each(|(text, kept)| text.clone_into(kept));
+        if self.numbered(row) {
+            let set = self.sorter.latest();
+            row.repeats(self.time, |time| set.respond(time, &mut self.odd));
         }
         Ok(())
     }
 
     fn skipped(&mut self, row: &Row) {
-        self.previous.0 = None;
         self.name_trial(row);
         if let Ok((number, _)) = self.sorter.set(row) {
             self.spoilt.insert(identity(number, &self.name));
@@ -145,7 +128,7 @@ impl Reader for Rows {
 }
 
 impl Set {
-    #[inline]
+    #[inline(always)]
     fn respond(&mut self, time: f64, odd: &mut [u64; 3]) {
         match self.data.trials.respond(time) {
             true => odd[2] += u64::from(time < std::mem::replace(&mut self.last.2, time)),
@@ -155,7 +138,6 @@ impl Set {
 }
 
 impl Rows {
-    #[inline(never)]
     fn read(&mut self, row: &Row) -> Result<(), Fault> {
         let responded = row.response(self.time).is_ok();
         if let Some(&column) =
@@ -234,7 +216,7 @@ impl PeakColumns {
         let interval = scan.maybe(self.interval.as_deref(), &["interval"], "--interval");
         let (sorter, several_files) =
             (Sorter::new(selection, &mut scan, Some(interval)), selection.reading.files.len() > 1);
-        let (previous, name, times, seen, spoilt, lists, timeless, odd) = Default::default();
+        let (name, times, seen, spoilt, lists, timeless, odd) = Default::default();
         let mut rows = Rows {
             time,
             interval,
@@ -242,7 +224,6 @@ impl PeakColumns {
             key,
             several_files,
             sorter,
-            previous,
             name,
             times,
             seen,

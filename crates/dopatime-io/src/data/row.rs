@@ -2,10 +2,13 @@
 
 use std::cell::RefCell;
 
+use dopatime_tasks::same_name;
+
 use super::cells::Cells;
 use super::join::Join;
 use super::labels::matches;
 use super::number::{Numbers, is_blank};
+use super::repeats::Repeats;
 
 /// A column that a reader asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +56,7 @@ pub(crate) struct Row<'a> {
     pub file_name: &'a str,
     pub line: u64,
     pub(super) cells: Cells<'a>,
+    pub(super) repeats: Option<&'a dyn Repeats>,
     /// Each column's name as the file spells it, and its place.
     pub(super) columns: &'a [(String, Place)],
     pub(super) joins: &'a [Join],
@@ -75,11 +79,24 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The row's text before a column of its own, and after it. Rows that share those differ only there.
-    #[inline]
-    pub fn around(&self, column: Column) -> Option<[&'a str; 2]> {
-        let Place::Own(index) = self.columns[column.0].1 else { return None };
-        self.cells.around(index).filter(|_| self.joins.is_empty())
+    /// Takes the next rows that differ from this one only in a plain number in `column`, and gives
+    /// `take` those numbers. This row must be one that is used.
+    pub fn repeats(&self, column: Column, mut take: impl FnMut(f64)) {
+        let (Some(repeats), (name, place @ Place::Own(index))) =
+            (self.repeats, &self.columns[column.0])
+        else {
+            return;
+        };
+        let mut keys = self.joins.iter().flat_map(|join| &join.keys);
+        let uses = self.columns.iter().filter(|(_, other)| other == place).count();
+        if uses > 1 || keys.any(|(_, key)| same_name(key, name)) {
+            return;
+        }
+        let (mut numbers, mut line) = (self.numbers.borrow_mut(), self.line);
+        repeats.take(*index, &mut |text| {
+            line += 1;
+            !self.is_missing(text) && numbers.simple(text, line).map(&mut take).is_some()
+        });
     }
 
     #[inline]
@@ -108,6 +125,7 @@ impl<'a> Row<'a> {
         if is_blank(text) || self.is_missing(text) { Err(Fault::Blank(column)) } else { Ok(text) }
     }
 
+    #[inline]
     pub fn is_missing(&self, text: &str) -> bool {
         self.missing.iter().any(|code| matches(text, code.trim()))
     }
@@ -131,12 +149,6 @@ impl<'a> Row<'a> {
             true => Fault::Blank(column),
             false => Fault::Corrupt(format!("{}, which is not a number", self.about(column))),
         })
-    }
-
-    /// A cell's number, if it is only digits and a point.
-    #[inline(always)]
-    pub fn plain(&self, column: Column) -> Option<f64> {
-        self.numbers.borrow_mut().simple(self.text(column), self.line)
     }
 
     /// Adds the numbers in a cell to `values`, and counts the blanks among them.

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::filter::Test;
 use super::join::Join;
 use super::number::Numbers;
+use super::repeats::Repeats;
 use super::row::{Column, Fault, Place, Row, quoted};
 use super::source::{self, Line, shown};
 use super::{Frames, Reading};
@@ -327,6 +328,7 @@ impl<'a> Scan<'a> {
                     file_name,
                     line: line.number,
                     cells: line.cells,
+                    repeats: line.repeats,
                     columns: &[],
                     joins: &[],
                     joined: &[],
@@ -360,14 +362,15 @@ impl<'a> Scan<'a> {
                         Some(Reason::Corrupt)
                     }
                 };
-                self.rows += 1;
+                let rows = 1 + line.repeats.map_or(0, Repeats::taken);
+                self.rows += rows;
                 if let Some(reason) = reason {
                     *self.left_out.entry(reason).or_default() += 1;
                     return Ok(());
                 }
-                self.used += 1;
+                self.used += rows;
                 let is_sum = is_sum(line.cells.get(0));
-                sums = (sums.0 + u64::from(is_sum), is_sum.then_some(line.number));
+                sums = (sums.0 + u64::from(is_sum) * rows, is_sum.then_some(line.number));
                 Ok(())
             })?;
             self.digest = source::digest(self.digest, &digest.to_le_bytes());

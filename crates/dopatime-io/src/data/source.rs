@@ -1,11 +1,13 @@
 //! A file as rows of text, from its header on.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 
 use dopatime_tasks::same_name;
 
 use super::Frames;
 use super::cells::{Cells, Record};
+use super::repeats::{InFrame, Repeats};
 use crate::FileError;
 
 /// The header must be within this many lines, and this many bytes, of the start.
@@ -19,6 +21,8 @@ pub(super) struct Line<'a> {
     pub cells: Cells<'a>,
     /// What separates the cells, if the file is text.
     pub separator: Option<u8>,
+    /// The rows after it. Any that are taken are not given again.
+    pub repeats: Option<&'a dyn Repeats>,
 }
 
 pub(super) type Each<'a> = dyn FnMut(&Line) -> Result<(), FileError> + 'a;
@@ -70,15 +74,23 @@ pub(super) fn read(
     wanted: &[&str],
     each: &mut Each,
 ) -> Result<u64, FileError> {
-    let mut hash = 0;
+    let hash = Cell::new(0);
     let mut digested = |line: &Line| {
-        hash = digest(hash, line.cells.text.as_bytes());
+        hash.set(digest(hash.get(), line.cells.text.as_bytes()));
         each(line)
     };
     if let Some(table) = frames.get(name) {
         let mut record: Record = table.iter().map(|(name, _)| &**name).collect();
-        for row in 0.. {
-            digested(&Line { number: row as u64, cells: record.cells(), separator: None })?;
+        let mut row = 0;
+        loop {
+            let after = InFrame { table, next: row, taken: Cell::new(0), digest: &hash };
+            digested(&Line {
+                number: row as u64,
+                cells: record.cells(),
+                separator: None,
+                repeats: Some(&after),
+            })?;
+            row += after.taken() as usize;
             record.clear();
             table
                 .iter()
@@ -87,13 +99,14 @@ pub(super) fn read(
             if record.cells().len() < table.len().max(1) {
                 break;
             }
+            row += 1;
         }
-        return Ok(hash);
+        return Ok(hash.get());
     }
     let ((mut head, mut rest), name) = (open(name)?, shown(name));
     if !head.starts_with(b"PK\x03\x04") {
         return super::text::decode(name, head, rest).rows(wanted, each);
     }
     rest.read_to_end(&mut head).map_err(FileError::system(name))?;
-    super::workbook::read(name, head, sheet, wanted, &mut digested).map(|()| hash)
+    super::workbook::read(name, head, sheet, wanted, &mut digested).map(|()| hash.get())
 }

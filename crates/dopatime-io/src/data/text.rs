@@ -1,5 +1,6 @@
 //! Text files as lines, and lines as cells.
 
+use std::cell::Cell;
 use std::io::{Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -8,6 +9,7 @@ use dopatime_tasks::Datum;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::cells::{Cells, Record};
+use super::repeats::InText;
 use super::source::{Each, HEAD, Line, likeness};
 use crate::FileError;
 
@@ -145,10 +147,18 @@ impl<R: Read> Text<'_, R> {
                     });
                     (record.cells(), used, line[..used].matches('\n').count() as u64)
                 };
+                let (row, rest) = ((&line[..used], cells.len()), Cell::new(&line[used..]));
+                let after = InText { row, separator, rest, taken: Cell::new(0) };
                 if used > 1 {
-                    each(&Line { number: number + 1, cells, separator: Some(separator) })?;
+                    each(&Line {
+                        number: number + 1,
+                        cells,
+                        separator: Some(separator),
+                        repeats: Some(&after),
+                    })?;
                 }
-                (start, number) = (start + used, number + lines);
+                start = self.lines.len() - after.rest.get().len();
+                number += lines + after.taken.get();
             }
             digest = super::source::digest(
                 digest,

@@ -48,8 +48,13 @@ fn rows(
         let cell = reader.next_cell().map_err(damaged)?;
         let place = cell.as_ref().map(calamine::Cell::get_position);
         if place.is_none_or(|(next, _)| next != row) && cells.cells().len() > 0 {
-            if each(&Line { number: u64::from(row) + 1, cells: cells.cells(), separator: None })?
-                .is_break()
+            if each(&Line {
+                number: u64::from(row) + 1,
+                cells: cells.cells(),
+                separator: None,
+                repeats: None,
+            })?
+            .is_break()
             {
                 return Ok(());
             }
