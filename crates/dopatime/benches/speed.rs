@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use dopatime_io::{Format, TableWriter};
-use dopatime_math::{Branching, Key, Source};
+use dopatime_math::lanes::{Kernel, Lanes, VectorLevel, Word};
+use dopatime_math::{Branching, Key, Keys, Source};
 use dopatime_runner::{Experiment, Options, Plan, Shard};
 
 fn plan(task: &str, settings: &str) -> Plan {
@@ -31,11 +32,40 @@ fn simulations(c: &mut Criterion) {
     }
 }
 
+/// Nothing but the random words of [`TRIALS`] trials, each with a stream of its own.
+struct Words(u32);
+
+const TRIALS: u32 = 4096;
+
+impl Kernel for Words {
+    type Output = u32;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) -> u32 {
+        let mut all = zero.to_word();
+        let (keys, lanes) = (Keys::new(all, |_| black_box(Key::new(1))), all.fill(|i| i as u32));
+        for first in (0..TRIALS).step_by(L::WIDTH) {
+            let mut stream = keys.stream(lanes.plus(lanes.constant(first)));
+            for _ in 0..self.0 {
+                all = all ^ stream.word();
+            }
+        }
+        all.lanes_mut().iter().fold(0, |all, word| all ^ word)
+    }
+}
+
+fn random_numbers(c: &mut Criterion) {
+    let mut group = c.benchmark_group("random numbers alone");
+    // A trial's words, and its steps. The MFFT has one for each second, and two to begin.
+    for (name, words, steps) in [("mfft", 17, 15), ("peak", 600, 300), ("bisection", 1, 50)] {
+        group.throughput(Throughput::Elements(steps * u64::from(TRIALS)));
+        group.bench_function(name, |b| {
+            b.iter(|| VectorLevel::default().run(black_box(Words(words))))
+        });
+    }
+}
+
 fn parts(c: &mut Criterion) {
-    c.bench_function("random word", |b| {
-        let mut stream = Key::new(1).rng(0);
-        b.iter(|| stream.word());
-    });
     c.bench_function("exact law at 300 steps", |b| {
         b.iter(|| Branching::new(5, 10)?.law(black_box(300)))
     });
@@ -63,6 +93,7 @@ fn main() {
         .measurement_time(Duration::from_secs(3))
         .configure_from_args();
     simulations(&mut criterion);
+    random_numbers(&mut criterion);
     parts(&mut criterion);
     criterion.final_summary();
 }
