@@ -74,9 +74,11 @@ impl<L: Lanes> WorkingMemory<L> {
     #[inline(always)]
     pub fn reset_where(&mut self, when: L::Mask) {
         let (one, none) = (self.chance.constant(1.0), self.doubted.constant(0));
-        self.total = L::select(when, one.constant(self.wrong.len() as f32 + 1.0), self.total);
-        self.matching = L::select(when, one, self.matching);
-        (self.scale, self.shift) = (self.scale.only(!when), L::select(when, one, self.shift));
+        // A `select` here would become a masked store, which some processors are slow at.
+        let (fresh, pictures) = (one.only(when), one.constant(self.wrong.len() as f32 + 1.0));
+        self.total = self.total.only(!when) + pictures * fresh;
+        self.matching = self.matching.only(!when) + fresh;
+        (self.scale, self.shift) = (self.scale.only(!when), self.shift.only(!when) + fresh);
         self.doubted = Word::select(when, none, self.doubted);
         for doubted in &mut self.more_doubted {
             *doubted = Word::select(when, none, *doubted);

@@ -10,7 +10,7 @@ use crate::{Cell, Options, Plan, Shard, Subject, simulate_subjects};
 /// A parcel is full at any of these.
 const PARCEL_WORK: u64 = 1 << 26;
 const PARCEL_POINTS: u64 = 1 << 16;
-const PARCEL_SUBJECTS: u64 = 2048;
+const PARCEL_SUBJECTS: u64 = 256;
 
 /// Consecutive subjects of one cell, simulated.
 pub(crate) struct Simulated<'a> {

@@ -295,7 +295,7 @@ impl ChoiceDelay {
             Ok(())
         };
         self.session(batch, context, false, |_, _, _| Ok(()), count)?;
-        Ok(Tally { hits: vec![large], ..Tally::default() })
+        Ok(Tally::new(&[large]))
     }
 }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 use dopatime_math::Key;
 use dopatime_math::lanes::VectorLevel;
 use rand::Rng;
+use smallvec::SmallVec;
 
 use crate::{Task, Value};
 
@@ -119,6 +120,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The key of the streams for one purpose in this batch.
+    #[inline(always)]
     pub(crate) fn streams(&self, purpose: &str) -> Key {
         self.key.with(self.condition.into()).named(purpose)
     }
@@ -138,12 +140,20 @@ impl<'a> Batch<'a> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     /// The hits at each point.
-    pub hits: Vec<u32>,
+    pub hits: SmallVec<[u32; 2]>,
     /// What the subject learnt before its trials, in steps.
     pub learnt: Option<f64>,
     /// For a batch that is [`alone`](Batch::alone): at each point, how much more the proportion of
     /// hits varies from seed to seed than a binomial one would. Empty stands for zeros.
     pub excess_variance: Vec<f64>,
+}
+
+impl Tally {
+    /// These hits at each point, and nothing else.
+    #[inline]
+    pub fn new(hits: &[u32]) -> Self {
+        Self { hits: SmallVec::from_slice(hits), ..Self::default() }
+    }
 }
 
 /// An exact curve.

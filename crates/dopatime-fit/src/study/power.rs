@@ -14,6 +14,8 @@ use crate::stats::{Moments, Welch, critical_t};
 
 /// The most subjects in a group.
 const MAX_SUBJECTS: u32 = 100_000;
+/// So many subjects fill the lanes, and still fit in the processor's cache.
+const AT_ONCE: usize = 96;
 
 /// What [`Power`] is to find.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -207,13 +209,19 @@ impl Study for Power {
         let each = u64::from(self.studies.div_ceil(self.length));
         let (pair, first) = ((piece / each) as usize, (piece % each) as u32 * self.length);
         let values = |index: usize| {
-            let (mut cell, mut subjects) = (self.plan.cell(index), Vec::new());
-            for study in first..self.studies.min(first + self.length) {
+            let (mut cell, mut subjects, mut values) =
+                (self.plan.cell(index), Vec::new(), Vec::new());
+            let end = self.studies.min(first + self.length);
+            for study in first..end {
                 cell.enrol("power", study.into());
                 cell.subjects(0..self.most)
                     .try_for_each(|subject| subject.map(|subject| subjects.push(subject)))?;
+                if subjects.len() >= AT_ONCE || study + 1 == end {
+                    values.extend(self.measure.take(&cell, &subjects, options)?);
+                    subjects.clear();
+                }
             }
-            self.measure.take(&cell, &subjects, options)
+            Ok::<_, FitError>(values)
         };
         let (first, second, most) =
             (values(pair)?, values(pair + self.pairs())?, self.most as usize);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dopatime_math::lanes::{Kernel, Lanes, Mask, VectorLevel, Word};
+use dopatime_math::lanes::{Kernel, Lanes, MAX_WIDTH, Mask, VectorLevel, Word};
 use dopatime_math::{BetaLanes, Key, Keys};
 
 use super::Mfft;
@@ -20,6 +20,8 @@ const LEAD_IN: u32 = 96;
 /// Consecutive trials of one child, for one lane.
 #[derive(Clone)]
 struct Chain<'a> {
+    /// Its batch's place among those asked for.
+    place: usize,
     model: &'a Mfft,
     key: Key,
     seconds: u32,
@@ -43,17 +45,15 @@ impl Chain<'_> {
     }
 }
 
-pub(super) fn simulate(batches: &[Batch], context: &Context) -> Result<Vec<Tally>, Stopped> {
-    let mut chains = Vec::with_capacity(batches.len());
-    for (index, batch) in batches.iter().enumerate() {
+pub(super) fn simulate<'a>(batches: &'a [Batch], context: &Context) -> Result<Vec<Tally>, Stopped> {
+    let chain = |(batch, place): (&'a Batch, usize)| {
         let (model, key) = (batch.model::<Mfft>(), batch.streams("trials"));
         let (trials, dopamine) = (batch.trials.clone(), model.params.initial_dopamine as f32);
         let (seconds, block, blocks) = (batch.condition, model.block, Blocks::default());
-        chains
-            .push((index, Chain { model, key, seconds, trials, dopamine, hits: 0, block, blocks }));
-    }
-    chains.sort_by_key(|(_, chain)| (chain.shape(), chain.seconds));
-    let (order, mut chains): (Vec<usize>, Vec<Chain>) = chains.into_iter().unzip();
+        Chain { place, model, key, seconds, trials, dopamine, hits: 0, block, blocks }
+    };
+    let mut chains: Vec<_> = batches.iter().zip(0..batches.len()).map(chain).collect();
+    chains.sort_unstable_by_key(|chain| (chain.shape(), chain.seconds, chain.place));
 
     let width = context.level.width();
     for group in
@@ -71,15 +71,15 @@ pub(super) fn simulate(batches: &[Batch], context: &Context) -> Result<Vec<Tally
         }
     }
 
-    let mut tallies = vec![Tally::default(); batches.len()];
-    for (index, chain) in order.into_iter().zip(chains) {
-        tallies[index].hits = vec![chain.hits];
-        if batches[index].alone && !chain.model.divisible() {
-            tallies[index].excess_variance =
-                chain.blocks.excess_variance(chain.hits, chain.model.trials());
+    chains.sort_unstable_by_key(|chain| chain.place);
+    let tally = |(chain, batch): (&Chain, &Batch)| {
+        let mut tally = Tally::new(&[chain.hits]);
+        if batch.alone && !chain.model.divisible() {
+            tally.excess_variance = chain.blocks.excess_variance(chain.hits, chain.model.trials());
         }
-    }
-    Ok(tallies)
+        tally
+    };
+    Ok(chains.iter().zip(batches).map(tally).collect())
 }
 
 fn warm_up(chains: &mut [Chain], context: &Context) -> Result<(), Stopped> {
@@ -144,8 +144,9 @@ impl Kernel for SideBySide<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) -> Self::Output {
         // Spare lanes repeat the last chain.
-        let start = self.chains.to_vec();
-        let chain = |i: usize| &start[i.min(start.len() - 1)];
+        let start: [Chain; MAX_WIDTH] =
+            std::array::from_fn(|i| self.chains[i.min(self.chains.len() - 1)].clone());
+        let (chain, start) = (|i: usize| &start[i], &start[..self.chains.len()]);
         let mut children = Children::new(zero, |i| (&chain(i).model.params, chain(i).seconds));
         children.appetite.level = zero.fill(|i| chain(i).dopamine);
         let difficulties = BetaLanes::new(zero, |i| &chain(i).model.difficulty);

@@ -127,7 +127,7 @@ impl<'a> Subject<'a> {
             Ok(())
         })?;
         let mut tally =
-            Tally { hits, learnt: Some(self.model.steps(trained.memory)), ..Tally::default() };
+            Tally { learnt: Some(self.model.steps(trained.memory)), ..Tally::new(&hits) };
         if batch.alone && self.reading.is_some() {
             tally.excess_variance = self.training_variance(batch, trained, context)?;
         }
