@@ -1,6 +1,11 @@
 //! Responses counted in bins of time.
 
+use std::cell::Cell;
+
+use dopatime_math::Stream;
+
 use super::{BLOCKS, Trials};
+use crate::effort::redrawn;
 use crate::fit::require;
 use crate::{FitError, Observed};
 
@@ -15,11 +20,16 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn sum<'a>(bins: usize, blocks: impl Iterator<Item = &'a Self>) -> Self {
-        let mut sum = Self { counts: vec![0.0; bins], watched: vec![0.0; bins] };
-        for block in blocks {
-            sum.counts.iter_mut().zip(&block.counts).for_each(|(sum, more)| *sum += more);
-            sum.watched.iter_mut().zip(&block.watched).for_each(|(sum, more)| *sum += more);
+    fn empty(bins: usize) -> Self {
+        Self { counts: vec![0.0; bins], watched: vec![0.0; bins] }
+    }
+
+    /// The sum of one or more `blocks`, each taken so many `times`.
+    fn sum(blocks: &[Self], times: impl IntoIterator<Item = f64>) -> Self {
+        let mut sum = Self::empty(blocks[0].counts.len());
+        for (block, times) in blocks.iter().zip(times).filter(|(_, times)| *times > 0.0) {
+            sum.counts.iter_mut().zip(&block.counts).for_each(|(sum, more)| *sum += times * more);
+            sum.watched.iter_mut().zip(&block.watched).for_each(|(sum, more)| *sum += times * more);
         }
         sum
     }
@@ -71,7 +81,7 @@ impl Bins {
             edges[1..].iter().map(|&to| spans.partition_point(|span| span[1] < to)).collect();
         let bin = |time: f64| place[((time / width - 1e-9) as usize).min(place.len() - 1)];
 
-        let mut blocks = vec![Block::sum(spans.len(), [].iter()); trials.len().min(BLOCKS)];
+        let mut blocks = vec![Block::empty(spans.len()); trials.len().min(BLOCKS)];
         let mut endings = vec![vec![0.0; spans.len()]; blocks.len()];
         for (index, (times, length)) in trials.iter().enumerate() {
             let (block, last) = (&mut blocks[index % BLOCKS], bin(length).min(spans.len() - 1));
@@ -94,9 +104,16 @@ impl Bins {
             length,
             trials: trials.len(),
             times,
-            whole: Block::sum(spans.len(), blocks.iter()),
+            whole: Block::sum(&blocks, std::iter::repeat(1.0)),
             blocks,
         })
+    }
+
+    /// The sum of a resample of the blocks.
+    pub(super) fn resample(&self, rng: &mut Stream) -> Block {
+        let times = vec![Cell::new(0.0); self.blocks.len()];
+        redrawn(&times, rng).for_each(|times| times.set(times.get() + 1.0));
+        Block::sum(&self.blocks, times.into_iter().map(Cell::into_inner))
     }
 
     /// The responses in each bin, for each unit of time.

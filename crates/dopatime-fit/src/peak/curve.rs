@@ -7,7 +7,6 @@ use super::FEWEST_RESAMPLED;
 use super::bins::{Bins, Block};
 use super::shape::{Bump, HALF_HEIGHT, Shape};
 use crate::climb::{EXACT, LEAST, Local, ROUGH, Summit, climb, information};
-use crate::effort::redrawn;
 use crate::fit::BAND_RESAMPLES;
 use crate::stats::Sample;
 use crate::{Detail, Effort, Estimate, Fit, Fitted, Status};
@@ -207,8 +206,7 @@ impl Bins {
 
         let resamples = if self.trials < FEWEST_RESAMPLED { 0 } else { effort.resamples };
         let mut refits = Effort { resamples, ..*effort }.resample(|rng| {
-            let data = Block::sum(self.times.len(), redrawn(&self.blocks, rng));
-            let refit = search.climb(&data, summit.at, 10.0 * ROUGH);
+            let refit = search.climb(&self.resample(rng), summit.at, 10.0 * ROUGH);
             (refit, search.estimates(refit.at))
         })?;
         fit.resampled = refits.iter().map(|(refit, _)| refit.value).collect();
