@@ -40,6 +40,8 @@ pub(super) struct Answers {
     seen: [bool; 2],
     /// For a code that was given alone, the one other that has been seen with it.
     others: HashMap<String, String>,
+    /// The last file and text that meant no, and that meant yes.
+    latest: [Option<(usize, String)>; 2],
     /// The greatest count and total.
     most: (u32, u32),
 }
@@ -67,6 +69,7 @@ impl Answers {
             pair: None,
             seen: [false; 2],
             others: HashMap::default(),
+            latest: [None, None],
             most: (0, 0),
         }
     }
@@ -76,15 +79,33 @@ impl Answers {
     }
 
     /// A row's yeses, and its trials.
+    #[inline(always)]
     pub fn read(&mut self, row: &Row) -> Result<(u32, u32), Fault> {
         if !self.are_counts(row) {
-            return Ok((self.is_yes(row)?.into(), 1));
+            return Ok((self.remembered(row)?.into(), 1));
         }
         let (count, total) = row.counts(self.answer, self.total)?;
         self.most = (self.most.0.max(count), self.most.1.max(total));
         Ok((count, total))
     }
 
+    /// [`is_yes`](Self::is_yes), which is the same for the same text unless a column holds a code.
+    #[inline(always)]
+    fn remembered(&mut self, row: &Row) -> Result<bool, Fault> {
+        let text = row.text(self.answer);
+        let same =
+            |(file, known): &(usize, String)| *file == row.file && known.bytes().eq(text.bytes());
+        if let Some(side) = self.latest.iter().position(|known| known.as_ref().is_some_and(same)) {
+            return Ok(side == 1);
+        }
+        let is_yes = self.is_yes(row)?;
+        if !self.given.iter().flatten().any(|code| row.has(code.column)) {
+            self.latest[usize::from(is_yes)] = Some((row.file, text.into()));
+        }
+        Ok(is_yes)
+    }
+
+    #[inline(never)]
     fn is_yes(&mut self, row: &Row) -> Result<bool, Fault> {
         let text = row.response(self.answer)?;
         let third = |known: &[&str], advice: &str| {
@@ -96,11 +117,7 @@ impl Answers {
             )
         };
         let no_response = "if it means no response, pass it to --missing";
-        let side = |pair: &[&str; 2]| {
-            pair.iter()
-                .position(|&code| code == text)
-                .or_else(|| pair.iter().position(|code| matches(text, code)))
-        };
+        let side = |pair: &[&str; 2]| pair.iter().position(|code| matches(text, code));
         let pair = match &self.given {
             [Some(no), Some(yes)] => [no.value(row)?, yes.value(row)?],
             [None, None] => {
