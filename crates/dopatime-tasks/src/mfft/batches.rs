@@ -46,13 +46,13 @@ impl Chain<'_> {
 }
 
 pub(super) fn simulate<'a>(batches: &'a [Batch], context: &Context) -> Result<Vec<Tally>, Stopped> {
-    let chain = |(batch, place): (&'a Batch, usize)| {
+    let chain = |(place, batch): (usize, &'a Batch)| {
         let (model, key) = (batch.model::<Mfft>(), batch.streams("trials"));
         let (trials, dopamine) = (batch.trials.clone(), model.params.initial_dopamine as f32);
         let (seconds, block, blocks) = (batch.condition, model.block, Blocks::default());
         Chain { place, model, key, seconds, trials, dopamine, hits: 0, block, blocks }
     };
-    let mut chains: Vec<_> = batches.iter().zip(0..batches.len()).map(chain).collect();
+    let mut chains: Vec<_> = batches.iter().enumerate().map(chain).collect();
     chains.sort_unstable_by_key(|chain| (chain.shape(), chain.seconds, chain.place));
 
     let width = context.level.width();
