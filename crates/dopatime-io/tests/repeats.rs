@@ -25,7 +25,7 @@ proptest! {
     fn the_short_cut_changes_nothing_in_a_file(
         trials in prop::collection::vec((
             "a|\"a\"|\"a,1\"|\"1\n,2\"|",
-            prop::collection::vec("[0-9]{1,2}|[0-9]{1,2}|[1-8]\\.[0-9]{1,3}|7|(NA|1\\.2\\.3|3;4|\\.|)", 1..6),
+            prop::collection::vec("[0-9]{1,2}|[0-9]{1,2}|[1-8]\\.[0-9]{1,3}|7(\\.0{16})?|(NA|1\\.2\\.3|3;4|\\.|)", 1..6),
             "|\"| ",
         ), 1..4),
         options in 0..5_usize,

@@ -91,13 +91,13 @@ impl<'a> Row<'a> {
         };
         let mut keys = self.joins.iter().flat_map(|join| &join.keys);
         let uses = self.columns.iter().filter(|(_, other)| other == place).count();
-        if uses > 1 || keys.any(|(_, key)| same_name(key, name)) {
+        if uses > 1 || !self.missing.is_empty() || keys.any(|(_, key)| same_name(key, name)) {
             return;
         }
         let (mut numbers, mut line) = (self.numbers.borrow_mut(), self.line);
         repeats.take(*index, &mut |text| {
             line += 1;
-            !self.is_missing(text) && numbers.simple(text, line).map(&mut take).is_some()
+            numbers.simple(text, line).map(&mut take).is_some()
         });
         self.repeated.set(repeats.taken());
     }
@@ -128,7 +128,6 @@ impl<'a> Row<'a> {
         if is_blank(text) || self.is_missing(text) { Err(Fault::Blank(column)) } else { Ok(text) }
     }
 
-    #[inline]
     pub fn is_missing(&self, text: &str) -> bool {
         self.missing.iter().any(|code| matches(text, code.trim()))
     }
