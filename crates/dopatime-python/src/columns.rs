@@ -4,7 +4,7 @@ use dopatime_io::data::{Frames, Series};
 use dopatime_runner::Entry;
 use dopatime_tasks::Datum;
 use foldhash::HashMap;
-use numpy::{Element, IntoPyArray, PyReadonlyArrayDyn};
+use numpy::{Element, IntoPyArray, PyArrayDyn, PyReadonlyArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
@@ -15,6 +15,7 @@ impl<T: Element + Copy> FromPyObject<'_, '_> for Values<T> {
     type Error = PyErr;
 
     fn extract(array: Borrowed<PyAny>) -> PyResult<Self> {
+        let array = array.cast::<PyArrayDyn<T>>()?;
         // Arrays that Dask has sent, and fields of records, are not aligned as Rust needs.
         let arguments = (array, array.py().None(), ["C_CONTIGUOUS", "ALIGNED"]);
         let array = array.py().import("numpy")?.call_method1("require", arguments)?;
