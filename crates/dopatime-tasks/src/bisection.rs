@@ -270,7 +270,8 @@ impl Bisection {
     ) -> Result<Tally, Stopped> {
         let criterion = self.train(batch.key, samplers, context, |_, _| Ok(()))?;
         let hits = self.test(batch, criterion, samplers, context, |_| Ok(()))?;
-        let mut tally = Tally { learnt: Some(self.steps(criterion)), ..Tally::new(&hits) };
+        let mut tally =
+            Tally { hits: hits.into(), learnt: Some(self.steps(criterion)), ..Tally::default() };
         if batch.alone && self.training_trials > 0 {
             let law = |&steps: &u32| RoughLaw::new(self.network.moments_at(steps));
             let laws: Vec<_> = self.params.durations.iter().map(law).collect();

@@ -49,11 +49,8 @@ impl Reader for Rows {
         let (_, counts) = self.sorter.set(row)?;
         let (long, total) = self.answers.read(row)?;
         Counts::check_duration(duration)?;
-        let (long, total) = (u64::from(long), u64::from(total));
-        match counts.get_mut(&duration.to_bits()) {
-            Some(sums) => *sums = (sums.0 + long, sums.1 + total),
-            None => _ = counts.insert(duration.to_bits(), (long, total)),
-        }
+        let sums = counts.entry(duration.to_bits()).or_default();
+        *sums = (sums.0 + u64::from(long), sums.1 + u64::from(total));
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! One row of data, by the columns that a reader asked for.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use dopatime_tasks::same_name;
 
@@ -57,8 +57,6 @@ pub(crate) struct Row<'a> {
     pub line: u64,
     pub(super) cells: Cells<'a>,
     pub(super) repeats: Option<&'a dyn Repeats>,
-    /// How many of those have been taken.
-    pub(super) repeated: &'a Cell<u64>,
     /// Each column's name as the file spells it, and its place.
     pub(super) columns: &'a [(String, Place)],
     pub(super) joins: &'a [Join],
@@ -99,7 +97,6 @@ impl<'a> Row<'a> {
             line += 1;
             numbers.simple(text, line).map(&mut take).is_some()
         });
-        self.repeated.set(repeats.taken());
     }
 
     #[inline]

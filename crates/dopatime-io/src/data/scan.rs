@@ -1,6 +1,6 @@
 //! The pass over users' files that every reader makes: columns, joins, tests, and the rows left out.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use dopatime_tasks::{find_name, same_name};
@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::filter::Test;
 use super::join::Join;
 use super::number::Numbers;
+use super::repeats::Repeats;
 use super::row::{Column, Fault, Place, Row, quoted};
 use super::source::{self, Line, shown};
 use super::{Frames, Reading};
@@ -328,7 +329,6 @@ impl<'a> Scan<'a> {
                     line: line.number,
                     cells: line.cells,
                     repeats: line.repeats,
-                    repeated: &Cell::new(0),
                     columns: &[],
                     joins: &[],
                     joined: &[],
@@ -362,7 +362,7 @@ impl<'a> Scan<'a> {
                         Some(Reason::Corrupt)
                     }
                 };
-                let rows = 1 + row.repeated.get();
+                let rows = 1 + line.repeats.map_or(0, Repeats::taken);
                 self.rows += rows;
                 if let Some(reason) = reason {
                     *self.left_out.entry(reason).or_default() += 1;

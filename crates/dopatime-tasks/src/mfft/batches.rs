@@ -71,15 +71,15 @@ pub(super) fn simulate<'a>(batches: &'a [Batch], context: &Context) -> Result<Ve
         }
     }
 
-    chains.sort_unstable_by_key(|chain| chain.place);
-    let tally = |(chain, batch): (&Chain, &Batch)| {
-        let mut tally = Tally::new(&[chain.hits]);
-        if batch.alone && !chain.model.divisible() {
+    let mut tallies = vec![Tally::default(); batches.len()];
+    for chain in &chains {
+        let tally = &mut tallies[chain.place];
+        tally.hits.push(chain.hits);
+        if batches[chain.place].alone && !chain.model.divisible() {
             tally.excess_variance = chain.blocks.excess_variance(chain.hits, chain.model.trials());
         }
-        tally
-    };
-    Ok(chains.iter().zip(batches).map(tally).collect())
+    }
+    Ok(tallies)
 }
 
 fn warm_up(chains: &mut [Chain], context: &Context) -> Result<(), Stopped> {

@@ -126,8 +126,11 @@ impl<'a> Subject<'a> {
                 .for_each(|(hits, bits)| *hits += bits.count_ones());
             Ok(())
         })?;
-        let mut tally =
-            Tally { learnt: Some(self.model.steps(trained.memory)), ..Tally::new(&hits) };
+        let mut tally = Tally {
+            hits: hits.into(),
+            learnt: Some(self.model.steps(trained.memory)),
+            ..Tally::default()
+        };
         if batch.alone && self.reading.is_some() {
             tally.excess_variance = self.training_variance(batch, trained, context)?;
         }
