@@ -60,7 +60,7 @@ impl Effort<'_> {
     ) -> Result<Vec<T>, Stopped> {
         let one = |resample: u32| {
             if resample.is_multiple_of(8) {
-                (self.options.progress)(0)?;
+                self.options.cancel.check()?;
             }
             Ok(work(&mut self.stream(resample)))
         };

@@ -21,6 +21,7 @@
 mod alias;
 mod beta;
 mod branching;
+mod cancel;
 mod generating;
 pub mod lanes;
 mod law;
@@ -35,6 +36,7 @@ pub use rand_distr;
 
 pub use beta::{Beta, BetaError, BetaLanes};
 pub use branching::{Branching, ClockError, Gap};
+pub use cancel::{Cancel, Stopped};
 pub use law::Law;
 pub use offspring::{Activity, Offspring};
 pub use reading::Reading;

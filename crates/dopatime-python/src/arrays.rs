@@ -45,7 +45,7 @@ pub(crate) fn bisection_log_likelihood<'py>(
         return Ok(vec![py.detach(|| curve.log_likelihood(&counts))].into_pyarray(py));
     }
     let values = pool::run(py, Speed::default(), move |options| {
-        let value = |curve: &Curve| (options.progress)(0).map(|()| curve.log_likelihood(&counts));
+        let value = |curve: &Curve| options.cancel.check().map(|()| curve.log_likelihood(&counts));
         Ok(curves.par_iter().map(value).collect::<Result<Vec<_>, _>>()?)
     });
     Ok(values?.into_pyarray(py))

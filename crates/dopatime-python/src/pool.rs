@@ -10,7 +10,7 @@ use dopatime_io::FileError;
 use dopatime_math::lanes::VectorLevel;
 use dopatime_report::ReportError;
 use dopatime_runner::Options;
-use dopatime_tasks::Stopped;
+use dopatime_tasks::{Cancel, Stopped};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -56,10 +56,13 @@ pub(crate) fn run<T: Send + 'static>(
     let (stop, (sender, receiver)) = (Arc::new(AtomicBool::new(false)), channel());
     let stopped = stop.clone();
     pool(speed.0)?.spawn(move || {
-        let progress = |_| if stopped.load(Ordering::Relaxed) { Err(Stopped) } else { Ok(()) };
         sender
             .send(catch_unwind(AssertUnwindSafe(|| {
-                work(&Options { level: speed.1, progress: &progress })
+                work(&Options {
+                    level: speed.1,
+                    cancel: Cancel::when(&stopped),
+                    ..Options::default()
+                })
             })))
             .ok();
     });

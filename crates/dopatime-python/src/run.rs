@@ -188,7 +188,7 @@ impl Run {
         pool::run(py, self.1, move |options| {
             report
                 .figures()
-                .map(|figure| Ok((options.progress)(0).map(|()| draw(figure))?))
+                .map(|figure| Ok(options.cancel.check().map(|()| draw(figure))?))
                 .collect()
         })
     }

@@ -220,7 +220,7 @@ impl Plan {
                 exact.chances.iter().copied().enumerate().map(point).collect::<Vec<_>>()
             };
             let points = cell.model.conditions().par_iter().flat_map_iter(curve).collect();
-            (options.progress)(1).map(|()| (cell, points))
+            options.advance(1).map(|()| (cell, points))
         };
         let widest = self.sizes.iter().map(|size| size.points).max().unwrap_or(1);
         let wave = ((1 << 18) / widest).clamp(1, 1024);

@@ -2,7 +2,7 @@
 
 use dopatime_math::lanes::VectorLevel;
 use dopatime_runner::{Experiment, Options, Setting, Shard, Table, Totals, sweep_values};
-use dopatime_tasks::{Datum, Stopped, TASKS, Task};
+use dopatime_tasks::{Cancel, Datum, Stopped, TASKS, Task};
 
 fn experiment(task: &str, settings: &str) -> Experiment {
     let mut experiment = Experiment::new(task).unwrap();
@@ -162,21 +162,21 @@ fn impossible_plans_are_refused_with_their_place_or_size() {
 
 #[test]
 fn progress_adds_up_and_can_stop_the_run() {
-    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+    use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
     for task in TASKS {
         let (plan, told) =
             (experiment(task.name, "subjects=3 trials=2000").plan().unwrap(), AtomicU64::new(0));
         let progress = |work| {
             told.fetch_add(work, Relaxed);
-            Ok(())
         };
         plan.curves(&Options { progress: &progress, ..Options::default() }).unwrap();
         assert_eq!(told.into_inner(), plan.work(Shard::WHOLE), "{task:?}");
 
         let endless = experiment(task.name, "trials=1e9").plan().unwrap();
-        assert_eq!(
-            endless.curves(&Options { progress: &|_| Err(Stopped), ..Options::default() }),
-            Err(Stopped)
-        );
+        let stop = AtomicBool::new(false);
+        let progress = |_| stop.store(true, Relaxed);
+        let options =
+            Options { progress: &progress, cancel: Cancel::when(&stop), ..Options::default() };
+        assert_eq!(endless.curves(&options), Err(Stopped));
     }
 }

@@ -217,7 +217,7 @@ impl Bisection {
                 let counts = &mut counts[side][..trials.div_ceil(2) as usize];
                 let sampler = samplers.get(side, self.network, durations[side]);
                 sampler.fill(keys[side], first / 2, counts, context.level);
-                (context.advance)(counts.len() as u64 * u64::from(sampler.cost()))?;
+                context.advance(counts.len() as u64 * u64::from(sampler.cost()))?;
             }
             for index in 0..trials as usize {
                 let (side, number) = (index % 2, first + index as u32);
@@ -250,7 +250,7 @@ impl Bisection {
             for trials in batch.stretches(STRETCH) {
                 let counts = &mut counts[..trials.len()];
                 sampler.fill(key, trials.start, counts, context.level);
-                (context.advance)(counts.len() as u64 * u64::from(sampler.cost()))?;
+                context.advance(counts.len() as u64 * u64::from(sampler.cost()))?;
                 for (number, &count) in trials.zip(&*counts) {
                     let long = says_long(count, criterion, key, number);
                     longs += u32::from(long);
@@ -275,7 +275,7 @@ impl Bisection {
         if batch.alone && self.training_trials > 0 {
             let law = |&steps: &u32| RoughLaw::new(self.network.moments_at(steps));
             let laws: Vec<_> = self.params.durations.iter().map(law).collect();
-            let unreported = Context { advance: &|_| (context.advance)(0), ..*context };
+            let unreported = context.unreported();
             tally.excess_variance = clock::training_variance(batch.key, self.trials(), |key| {
                 let root = self.train(key, samplers, &unreported, |_, _| Ok(()))?.cbrt();
                 Ok(laws.iter().map(|law| law.below_cube(root)).collect())

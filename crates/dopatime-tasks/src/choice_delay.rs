@@ -261,7 +261,7 @@ impl ChoiceDelay {
         for trial in 0..self.practice {
             let forced = if trial % 2 == 0 { Action::Act } else { Action::Wait };
             self.trial(&mut learner, |_, _| forced, |second| watch("practice", trial, second))?;
-            (context.advance)(seconds)?;
+            context.advance(seconds)?;
         }
         // Once a trial of each option has changed no value, no later trial will.
         let (mut trials, mut settled) = (batch.trials.clone(), [None, None]);
@@ -274,7 +274,7 @@ impl ChoiceDelay {
                 self.trial(&mut learner, choose, |second| watch("test", trial, second))?;
             ended(trial, &last)?;
             settled[last.action as usize] = (!changed).then_some(last);
-            (context.advance)(seconds)?;
+            context.advance(seconds)?;
         }
         if let [Some(first), Some(second)] = settled {
             let (choose, endings) = (learner.chooser(0), [first, second]);
@@ -282,7 +282,7 @@ impl ChoiceDelay {
                 trials.clone().try_for_each(|trial| {
                     ended(trial, &endings[choose(&mut key.rng(trial)) as usize])
                 })?;
-                (context.advance)(seconds * trials.len() as u64)?;
+                context.advance(seconds * trials.len() as u64)?;
             }
         }
         Ok(())

@@ -27,6 +27,7 @@ pub mod bisection;
 pub mod choice_delay;
 mod clock;
 pub mod curve;
+pub mod data;
 pub mod mfft;
 mod model;
 pub mod peak;
@@ -37,10 +38,9 @@ pub use dopatime_math as math;
 
 pub use bisection::{Bisection, BisectionParams};
 pub use choice_delay::{ChoiceDelay, ChoiceDelayParams};
+pub use dopatime_math::{Cancel, Stopped};
 pub use mfft::{Appetite, AppetiteTarget, Mfft, MfftParams};
-pub use model::{
-    Batch, Context, Cost, Datum, Model, NoExactForm, Prediction, Rows, Stopped, Tally,
-};
+pub use model::{Batch, Context, Cost, Datum, Model, NoExactForm, Prediction, Rows, Tally};
 pub use parameter::{
     Kind, Parameter, ParameterError, Settings, UnknownName, Value, find_name, same_name,
 };

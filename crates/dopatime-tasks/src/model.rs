@@ -4,17 +4,12 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::ops::Range;
 
-use dopatime_math::Key;
 use dopatime_math::lanes::VectorLevel;
+use dopatime_math::{Cancel, Key, Stopped};
 use rand::Rng;
 use smallvec::SmallVec;
 
 use crate::{Task, Value};
-
-/// The work was stopped from outside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("stopped before the end")]
-pub struct Stopped;
 
 /// The model has no exact prediction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -181,18 +176,35 @@ impl Cost {
     }
 }
 
-/// How to do the work, and whom to tell. Neither changes a result.
+/// How to do the work, whom to tell, and when to stop. None of it changes a result.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     /// The instruction set to use.
     pub level: VectorLevel,
-    /// Is told of work as it is done, in the units of [`Cost`], and can stop it.
-    pub advance: &'a dyn Fn(u64) -> Result<(), Stopped>,
+    /// Is told of work as it is done, in the units of [`Cost`].
+    pub progress: &'a dyn Fn(u64),
+    /// Stops the work.
+    pub cancel: Cancel<'a>,
 }
 
 impl Default for Context<'_> {
     fn default() -> Self {
-        Self { level: VectorLevel::default(), advance: &|_| Ok(()) }
+        Self { level: VectorLevel::default(), progress: &|_| {}, cancel: Cancel::default() }
+    }
+}
+
+impl Context<'_> {
+    /// The same, for work that [`Cost`] does not count.
+    #[must_use]
+    pub fn unreported(&self) -> Self {
+        Self { progress: &|_| {}, ..*self }
+    }
+
+    /// Reports so much `work` as done, and says whether to stop.
+    #[inline]
+    pub fn advance(&self, work: u64) -> Result<(), Stopped> {
+        (self.progress)(work);
+        self.cancel.check()
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use dopatime_io::{FileError, Folder, Format, Overwrite, TableWriter};
 use dopatime_report::Report;
-use dopatime_tasks::{Datum, Stopped};
+use dopatime_tasks::Datum;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::job::{Fill, Halt, Output};
@@ -26,7 +26,7 @@ impl Progress {
         Self { bar: ProgressBar::hidden(), started: Instant::now(), shown: OnceLock::new() }
     }
 
-    pub fn advance(&self, work: u64) -> Result<(), Stopped> {
+    pub fn advance(&self, work: u64) {
         self.bar.inc(work);
         if self.started.elapsed() > Duration::from_millis(500) {
             self.shown.get_or_init(|| {
@@ -41,7 +41,6 @@ impl Progress {
                 self.bar.set_draw_target(ProgressDrawTarget::stderr());
             });
         }
-        Ok(())
     }
 
     /// Clears the bar for good.

@@ -74,7 +74,11 @@ fn run_job(cli: &Cli) -> anyhow::Result<()> {
     let own_folder =
         matches!(cli.command, Command::Reproduce { .. }).then_some(Path::new("reproduction"));
     let (path, progress) = (results.out.as_deref().or(own_folder), Progress::new());
-    let options = Options { level: cli.level()?, progress: &|work| progress.advance(work) };
+    let options = Options {
+        level: cli.level()?,
+        progress: &|work| progress.advance(work),
+        ..Options::default()
+    };
     let folder = path.map(|path| (path, results.overwrite()));
     let mut console = Console::new(&request, Some(results.format()), folder, &progress)?;
     match (request.record.shard, &request.merged) {
@@ -101,6 +105,6 @@ pub fn save(
     let progress = Progress::new();
     let mut console = Console::new(request, None, Some((path, overwrite)), &progress)?;
     deliver(&*request.job, source, &mut console)?;
-    (source.options().progress)(0)?;
+    source.options().cancel.check()?;
     console.finish().map(drop)
 }

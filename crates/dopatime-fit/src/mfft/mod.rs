@@ -206,7 +206,7 @@ impl Scores {
 
         let mut refits = Vec::new();
         for resample in (0..effort.resamples.min(MAX_RESAMPLES)).filter(|_| resampled) {
-            (effort.options.progress)(0)?;
+            effort.options.cancel.check()?;
             let data = self.sum(redrawn(&self.subjects, &mut effort.stream(resample)));
             let climbs =
                 tops.iter().map(|&top| search.climb(top, &data)).collect::<Result<Vec<_>, _>>()?;

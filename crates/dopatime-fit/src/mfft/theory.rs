@@ -233,7 +233,7 @@ impl Theory {
         let all: Vec<_> = (0..batches.simulated).map(batch).collect();
         let share = (100_000 / model.cost(batches.seconds).total(batches.trials) as usize + 1)
             .next_multiple_of(super::task().lanes);
-        let quiet = Options { progress: &|_| (options.progress)(0), ..*options };
+        let quiet = options.unreported();
         let simulate =
             |batches| quiet.with_context(|context| super::task().simulate(batches, context));
         let tallies: Vec<_> = all.par_chunks(share).map(simulate).collect::<Result<_, _>>()?;

@@ -293,7 +293,7 @@ impl Study for Design {
         );
         let mut wins = vec![0; rivals + 1];
         for study in first..self.studies.min(first + LENGTH) {
-            (options.progress)(0)?;
+            options.cancel.check()?;
             let aics = self.aics(
                 case / rivals / ROUNDS.len(),
                 case % rivals,

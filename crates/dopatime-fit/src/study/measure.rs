@@ -124,7 +124,7 @@ impl Measure {
             Kind::Contrast(degree) => {
                 let (weights, trials) =
                     (contrast(conditions, degree), f64::from(cell.model.trials()));
-                let quiet = Options { progress: &|_| (options.progress)(0), ..*options };
+                let quiet = options.unreported();
                 let tallies = simulate_subjects(cell.settings.task(), subjects, |_| false, &quiet)?;
                 let share = |hits: &[u32]| {
                     hits.iter().map(|&hits| f64::from(hits)).sum::<f64>()

@@ -149,7 +149,7 @@ pub(super) fn scores(
     subjects: &[Subject],
     options: &Options,
 ) -> Result<Vec<Vec<Score>>, FitError> {
-    let quiet = Options { progress: &|_| (options.progress)(0), ..*options };
+    let quiet = options.unreported();
     let (tallies, trials) = (
         simulate_subjects(cell.settings.task(), subjects, |_| false, &quiet)?,
         cell.model.trials(),

@@ -80,7 +80,7 @@ impl Timing {
         condition: u32,
         options: &Options,
     ) -> Result<(Data, Truth), FitError> {
-        let quiet = Options { progress: &|_| (options.progress)(0), ..*options };
+        let quiet = options.unreported();
         let (model, batch) =
             (&*subject.model, Batch::whole(&*subject.model, subject.key, condition));
         let value = |name| subject.value(name, &cell.settings).unwrap_or(0.0);

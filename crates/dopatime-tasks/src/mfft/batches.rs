@@ -104,7 +104,7 @@ fn run_in_parts(chain: &mut Chain, context: &Context) -> Result<(), Stopped> {
     let starts = (start..end).step_by(length as usize);
     let lead_in = |at: u32| at.saturating_sub(if independent { 0 } else { LEAD_IN }).max(start)..at;
     let mut guesses: Vec<_> = starts.map(|at| chain.part(lead_in(at), chain.dopamine)).collect();
-    let unreported = Context { advance: &|_| (context.advance)(0), ..*context };
+    let unreported = context.unreported();
     run(&mut guesses, &unreported)?;
 
     let after = |guess: &Chain<'_>| guess.trials.end..end.min(guess.trials.end + length);
@@ -196,12 +196,12 @@ impl Kernel for SideBySide<'_, '_> {
             if untold > 1 << 18 {
                 let told = std::mem::take(&mut untold).min(owed);
                 owed -= told;
-                (self.context.advance)(told)?;
+                self.context.advance(told)?;
             }
         }
         for (lane, chain) in self.chains.iter_mut().enumerate() {
             (chain.hits, chain.dopamine) = (hits.lane(lane), children.appetite.level.lane(lane));
         }
-        (self.context.advance)(owed)
+        self.context.advance(owed)
     }
 }

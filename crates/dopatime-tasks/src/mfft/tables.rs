@@ -53,7 +53,7 @@ pub(super) fn trace(
     let warmup = FIRST_WARMUP..FIRST_WARMUP + model.params.warmup_trials;
     let mut cells: Vec<Datum> = Vec::new();
     for trial in warmup.chain(batch.trials.clone()) {
-        (context.advance)(seconds.into())?;
+        context.advance(seconds.into())?;
         let mut stream = key.rng(trial);
         let difficulty = model.difficulty.sample(&mut stream);
         let (mut appetite, mut now) = (child.appetite, child.begin(true, difficulty, stream));

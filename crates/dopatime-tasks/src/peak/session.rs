@@ -74,7 +74,7 @@ impl<'a> Subject<'a> {
         for first in (0..self.model.training_trials).step_by(counts.len()) {
             counts.truncate((self.model.training_trials - first) as usize);
             reading.fill(key, first, &mut counts, context.level);
-            (context.advance)(counts.len() as u64 * u64::from(reading.cost()))?;
+            context.advance(counts.len() as u64 * u64::from(reading.cost()))?;
             for (trial, &count) in (first..).zip(&counts) {
                 let error = (f64::from(count) - memory.value()).abs();
                 spread += self.model.params.generalisation_rate * (error - spread);
@@ -111,7 +111,7 @@ impl<'a> Subject<'a> {
                 thresholds: &thresholds,
                 responses: &mut responses,
             });
-            (context.advance)((trials.len() * responses.len()) as u64)?;
+            context.advance((trials.len() * responses.len()) as u64)?;
             watch(Block { trials, thresholds: &thresholds, responses: &responses })?;
         }
         Ok(())
@@ -150,7 +150,7 @@ impl<'a> Subject<'a> {
         };
         let laws: Vec<_> =
             (1..=params.trial_steps(self.interval)).zip(network.moments(*gap)).map(law).collect();
-        let unreported = Context { advance: &|_| (context.advance)(0), ..*context };
+        let unreported = context.unreported();
         clock::training_variance(batch.key, params.trials, |key| {
             let trained = self.train(key, &unreported, |_, _, _| Ok(()))?;
             let threshold = self.model.mean_threshold(trained);

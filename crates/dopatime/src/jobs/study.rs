@@ -32,7 +32,7 @@ impl<S: Study> Job for Planning<S> {
         let (share, wave) = (shard.share(self.study.pieces()), 128 * rayon::current_num_threads());
         let run = |piece| {
             let done = self.study.run(piece, options)?;
-            (options.progress)(1)?;
+            options.advance(1)?;
             Ok::<_, FitError>(serde_json::json!(done))
         };
         for first in share.clone().step_by(wave) {

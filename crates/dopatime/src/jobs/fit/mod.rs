@@ -180,7 +180,7 @@ impl<K: Kind> Job for Fitting<K> {
             if self.models.len() == 1 {
                 analysis.fits[0].resampled = Vec::new();
             }
-            (options.progress)(1)?;
+            options.advance(1)?;
             Ok::<_, FitError>(Analysis { labels: labels.clone(), ..analysis })
         };
         let share = self.share(shard);
@@ -269,7 +269,7 @@ impl<K: Kind> Job for Fitting<K> {
                 &self.found.outline,
                 rows,
             )?;
-            (options.progress)(1)?;
+            options.advance(1)?;
         }
         Ok(())
     }

@@ -1,0 +1,1 @@
+//! Estimators, each written once.
