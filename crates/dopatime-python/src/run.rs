@@ -205,7 +205,7 @@ impl Run {
         names: Vec<String>,
         values: Values<f64>,
     ) -> PyResult<(usize, Bound<'py, PyArray1<f64>>)> {
-        let (width, summaries) = self.with(py, move |request, source| {
+        let summaries = self.with(py, move |request, source| {
             let Some(experiment) = &request.record.experiment else {
                 anyhow::bail!("the run has no task")
             };
@@ -213,9 +213,9 @@ impl Run {
                 &Vec::from_iter(names.iter().map(String::as_str)),
                 &values.0,
                 &source.1,
-            )??)
+            )?)
         })?;
-        Ok((width, summaries.into_pyarray(py)))
+        Ok((summaries.length, summaries.values.into_pyarray(py)))
     }
 
     /// Does shard `number` of `count` of a `record`, and gives its parts as JSON.

@@ -1,7 +1,7 @@
 //! The figures that suit an experiment, gathered while its results go by.
 
-use dopatime_runner::{Cell, Plan, Point, SUMMARY, Setting, Table};
-use dopatime_tasks::{Batch, Context, Datum, Parameter, Stopped, Value, row};
+use dopatime_runner::{Cell, Plan, PlanTable, Point, Setting, Table};
+use dopatime_tasks::{Batch, Context, Datum, Outcome, Parameter, Stopped, Value, row};
 
 use crate::{Axis, Figure, HeatMap, Report, Section, Series, Style};
 
@@ -58,7 +58,7 @@ pub(crate) fn curve(points: &[Point]) -> Vec<(f64, f64)> {
 impl<'a> ExperimentFigures<'a> {
     /// For a simulation of `plan`, or for its `exact` curves.
     pub fn new(plan: &'a Plan, exact: bool) -> Self {
-        let first_rows = Table::new(SUMMARY, plan.summary_layout(exact).columns);
+        let first_rows = Table::new(PlanTable::Summary.name(), plan.summary_layout(exact).columns);
         Self { plan, exact, curves: Vec::new(), gists: Vec::new(), first_rows }
     }
 
@@ -147,9 +147,12 @@ impl<'a> ExperimentFigures<'a> {
             } else {
                 String::new()
             };
-            Figure::new(name, title, x, task.measure.label)
-                .between(-0.02, 1.02)
-                .captioned(self.caption(&cut).trim())
+            let figure = Figure::new(name, title, x, task.measure.label)
+                .captioned(self.caption(&cut).trim());
+            match self.plan.outcome() {
+                Outcome::Proportion => figure.between(-0.02, 1.02),
+                Outcome::Quantity => figure,
+            }
         };
         let Some(x) = task.point.or(task.condition) else {
             let mut figure = start("figure-groups".into(), task.title.into(), "");

@@ -57,9 +57,7 @@ pub fn simulate_subjects(
         subjects.iter().map(|s| Vec::with_capacity(s.model.conditions().len())).collect();
     for (tally, (subject, first, _)) in tallies.into_iter().flatten().zip(owners) {
         match results[subject].last_mut() {
-            Some(whole) if !first => {
-                whole.hits.iter_mut().zip(tally.hits).for_each(|(sum, hits)| *sum += hits)
-            }
+            Some(whole) if !first => whole.merge(&tally),
             _ => results[subject].push(tally),
         }
     }

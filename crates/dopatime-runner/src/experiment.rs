@@ -41,6 +41,17 @@ pub enum ExperimentError {
     Design(String),
 }
 
+/// A run that gave no result.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RunError {
+    /// What was asked for cannot be run.
+    #[error(transparent)]
+    Experiment(#[from] ExperimentError),
+    /// It was cancelled.
+    #[error(transparent)]
+    Stopped(#[from] dopatime_tasks::Stopped),
+}
+
 /// What a parameter is set to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]

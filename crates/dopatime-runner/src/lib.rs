@@ -19,26 +19,28 @@
 mod array;
 mod batches;
 mod cell;
+mod exact;
 mod experiment;
 mod options;
 mod plan;
 mod schedule;
 mod shard;
-mod summary;
+mod sums;
 mod table;
 mod tables;
 
 // So that a program can depend on this crate alone.
 pub use dopatime_tasks as tasks;
 
+pub use array::Summaries;
 pub use batches::simulate_subjects;
 pub use cell::{Cell, Subject};
 pub use experiment::{
-    Changes, DEFAULT_SEED, Experiment, ExperimentError, Setting, Variant, sweep_values,
+    Changes, DEFAULT_SEED, Experiment, ExperimentError, RunError, Setting, Variant, sweep_values,
 };
 pub use options::Options;
 pub use plan::{MAX_CELLS, MAX_WORK, Plan};
 pub use shard::Shard;
-pub use summary::{Point, Sums, Totals};
+pub use sums::{Point, Sums, Totals};
 pub use table::{Entry, Table};
-pub use tables::{Layout, SUBJECTS, SUMMARY};
+pub use tables::{Layout, PlanTable};

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use dopatime_tasks::{Model, ParameterError, Task};
+use dopatime_tasks::{Model, Outcome, ParameterError, Task};
 use rayon::prelude::*;
 
 use crate::{Cell, Experiment, ExperimentError, Setting, Shard};
 
 /// The most cells, that is groups times combinations of swept values, in an experiment.
 pub const MAX_CELLS: usize = 1_000_000;
-/// The most work, in simulated steps, in one run or shard: some hours of one core.
+/// The most work, in simulated steps, that it is reasonable to give one process: some hours of one core.
 pub const MAX_WORK: f64 = 1e13;
 /// The most points in one subject's curves.
 const MAX_POINTS: usize = 2_000_000;
@@ -20,6 +20,7 @@ pub struct Plan {
     experiment: Experiment,
     pub(crate) sizes: Vec<Size>,
     pub(crate) numbered_columns: usize,
+    outcome: Outcome,
 }
 
 /// What scheduling needs to know of a cell.
@@ -35,7 +36,7 @@ pub(crate) struct Size {
 }
 
 /// A subject's work in all its conditions.
-pub(crate) fn subject_work(model: &dyn Model) -> u64 {
+fn subject_work(model: &dyn Model) -> u64 {
     model
         .conditions()
         .iter()
@@ -43,66 +44,64 @@ pub(crate) fn subject_work(model: &dyn Model) -> u64 {
 }
 
 impl Experiment {
-    /// Checks every cell and subject, and that the whole is small enough to run.
-    pub fn plan(&self) -> Result<Plan, ExperimentError> {
-        self.plan_in(1)
+    /// About how many steps it takes to simulate, judged quickly from at most 97 cells.
+    ///
+    /// Checking takes time for each cell and drawn subject, so a program with a limit, such as
+    /// [`MAX_WORK`], applies it to this before it calls [`plan`](Self::plan).
+    pub fn work(&self) -> Result<f64, ExperimentError> {
+        self.check_structure()?;
+        let cells = self.cells() as usize;
+        let sample = (0..cells).step_by(cells.div_ceil(97) | 1);
+        let mut work = 0.0;
+        for index in sample.clone() {
+            let size = self.size(index)?;
+            work += size.work as f64 * f64::from(size.simulated);
+        }
+        Ok(work * cells as f64 / sample.len() as f64)
     }
 
-    /// [`plan`](Self::plan) for a run that is split into this many shards.
-    pub fn plan_in(&self, shards: u32) -> Result<Plan, ExperimentError> {
+    /// Checks every cell and every drawn subject.
+    pub fn plan(&self) -> Result<Plan, ExperimentError> {
         self.check_structure()?;
-        let size = |index| {
-            let cell = Cell::new(self, index)?;
-            let model = &*cell.model;
-            let points = model.conditions().iter().map(|&c| model.points(c)).sum();
-            if points > MAX_POINTS {
-                let cause = format!(
-                    "a subject's curves have {points} points, and may have at most {MAX_POINTS}"
-                );
-                return Err(ExperimentError::Design(cause));
-            }
-            let (subjects, simulated, work) =
-                (model.subjects(), cell.simulated_subjects(), subject_work(model));
-            Ok(Size {
-                subjects,
-                simulated,
-                work,
-                points,
-                numbered_columns: model.numbered_columns(),
-                varies: cell.varies(),
-            })
-        };
         let cells = self.cells() as usize;
-        // A glance at a few cells refuses a hopeless sweep without checking a million.
-        let glance: Vec<Size> =
-            (0..cells).step_by(cells.div_ceil(97) | 1).map(size).collect::<Result<_, _>>()?;
-        let lightest = glance.iter().map(Size::total).fold(f64::INFINITY, f64::min);
-        self.check_work(lightest * cells as f64, shards)?;
-
         let mut sizes = Vec::with_capacity(cells);
+        // In waves, so that the error is the first cell's, and comes soon.
         for first in (0..cells).step_by(4096) {
-            let checked: Vec<_> = (first..cells.min(first + 4096))
-                .into_par_iter()
-                .with_min_len(64)
-                .map(size)
-                .collect();
-            checked.into_iter().try_for_each(|size| size.map(|size| sizes.push(size)))?;
+            let wave = (first..cells.min(first + 4096)).into_par_iter().with_min_len(64);
+            for size in wave.map(|index| self.size(index)).collect::<Vec<_>>() {
+                sizes.push(size?);
+            }
         }
-        self.check_work(sizes.iter().map(Size::total).sum(), shards)?;
+        let mut numbered_columns = 0;
+        for (index, size) in sizes.iter().enumerate() {
+            numbered_columns = numbered_columns.max(size.numbered_columns);
+            if size.varies {
+                let widest = check_subjects(&Cell::new(self, index)?, size.simulated)?;
+                numbered_columns = numbered_columns.max(widest);
+            }
+        }
+        let outcome = Cell::new(self, 0)?.model.outcome();
+        Ok(Plan { experiment: self.clone(), sizes, numbered_columns, outcome })
+    }
 
-        let mut numbered_columns =
-            sizes.iter().map(|size| size.numbered_columns).max().unwrap_or(0);
-        for (index, size) in sizes.iter().enumerate().filter(|(_, size)| size.varies) {
-            let cell = Cell::new(self, index)?;
-            let columns = |subject| Ok(cell.subject(subject)?.model.numbered_columns());
-            let subjects = (0..size.simulated).into_par_iter().with_min_len(256);
-            // In parallel, the error found need not be the first.
-            let first_error = |_| (0..size.simulated).try_fold(0, |_, subject| columns(subject));
-            let widest: Result<_, ExperimentError> =
-                subjects.map(columns).try_reduce(|| 0, |a, b| Ok(a.max(b)));
-            numbered_columns = numbered_columns.max(widest.or_else(first_error)?);
+    fn size(&self, index: usize) -> Result<Size, ExperimentError> {
+        let cell = Cell::new(self, index)?;
+        let model = &*cell.model;
+        let points = model.conditions().iter().map(|&c| model.points(c)).sum();
+        if points > MAX_POINTS {
+            let cause = format!(
+                "a subject's curves have {points} points, and may have at most {MAX_POINTS}"
+            );
+            return Err(ExperimentError::Design(cause));
         }
-        Ok(Plan { experiment: self.clone(), sizes, numbered_columns })
+        Ok(Size {
+            subjects: model.subjects(),
+            simulated: cell.simulated_subjects(),
+            work: subject_work(model),
+            points,
+            numbered_columns: model.numbered_columns(),
+            varies: cell.varies(),
+        })
     }
 
     fn cells(&self) -> f64 {
@@ -142,24 +141,15 @@ impl Experiment {
         }
         Ok(())
     }
-
-    /// Refuses `work` simulated steps if they are too many for this many shards.
-    pub fn check_work(&self, work: f64, shards: u32) -> Result<(), ExperimentError> {
-        if work <= MAX_WORK * f64::from(shards) {
-            return Ok(());
-        }
-        Err(ExperimentError::Design(format!(
-            "the run is too large: its {} cell(s) take at least {work:.1e} steps, and one run or \
-             shard may take {MAX_WORK:.0e}; use fewer subjects, trials or swept values, or more shards",
-            self.cells()
-        )))
-    }
 }
 
-impl Size {
-    fn total(&self) -> f64 {
-        self.work as f64 * f64::from(self.simulated)
-    }
+/// Checks a cell's first `subjects`, and gives the most numbered columns that any of them has.
+fn check_subjects(cell: &Cell, subjects: u32) -> Result<usize, ExperimentError> {
+    let columns = |subject| Ok(cell.subject(subject)?.model.numbered_columns());
+    let in_parallel = (0..subjects).into_par_iter().with_min_len(256).map(columns);
+    let widest: Result<_, ExperimentError> = in_parallel.try_reduce(|| 0, |a, b| Ok(a.max(b)));
+    // In parallel, the error found need not be the first.
+    widest.or_else(|_| (0..subjects).try_fold(0, |_, subject| columns(subject)))
 }
 
 impl Plan {
@@ -171,6 +161,11 @@ impl Plan {
     /// The task.
     pub fn task(&self) -> &'static Task {
         self.experiment.task
+    }
+
+    /// What the task's trials yield.
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
     }
 
     /// The number of cells.
@@ -207,10 +202,10 @@ impl Plan {
     pub fn work(&self, shard: Shard) -> u64 {
         let work = |(cell, subjects): (usize, Range<u32>)| {
             let size = self.sizes[cell];
-            size.work
-                * if size.subjects == 1 { size.simulated.into() } else { subjects.len() as u64 }
+            let simulated = if size.subjects == 1 { size.simulated } else { subjects.len() as u32 };
+            size.work.saturating_mul(simulated.into())
         };
-        self.spans(shard).map(work).sum()
+        self.spans(shard).map(work).fold(0, u64::saturating_add)
     }
 
     /// The cells that a shard has any subjects of, with those subjects.

@@ -111,24 +111,3 @@ impl Table {
         self.rows().try_for_each(|row| rows(&row.iter().map(Entry::datum).collect::<Vec<_>>()))
     }
 }
-
-impl crate::Plan {
-    /// Simulates everything, and gives one of [`table_names`](Self::table_names) whole.
-    pub fn table(&self, name: &str, options: &crate::Options) -> Result<Table, Stopped> {
-        let layout =
-            if name == crate::SUMMARY { self.summary_layout(false) } else { self.layout(name) };
-        let mut table = Table::new(name, &layout.columns);
-        let mut keep = |row: &[Datum]| {
-            table.push(row.iter().copied());
-            Ok(())
-        };
-        if name == crate::SUMMARY {
-            for (cell, points) in self.cells().zip(self.curves(options)?) {
-                self.summary_rows(&layout, &cell, &points, &mut keep)?;
-            }
-        } else {
-            self.rows(name, crate::Shard::WHOLE, options, &mut keep)?;
-        }
-        Ok(table)
-    }
-}

@@ -1,14 +1,32 @@
 //! The tables of an experiment, row by row.
 
-use dopatime_tasks::{Batch, Datum, Rows, Stopped, UnknownName, find_name};
+use dopatime_tasks::{Batch, Datum, Outcome, Rows, Stopped, UnknownName, find_name, row};
 
+use crate::plan::Size;
 use crate::schedule::Simulated;
-use crate::{Cell, Options, Plan, Point, Shard};
+use crate::{Cell, ExperimentError, Options, Plan, Point, RunError, Shard, Table};
 
-/// The name of the main table.
-pub const SUMMARY: &str = "summary";
-/// The name of the table with a row for each subject at each point.
-pub const SUBJECTS: &str = "subjects";
+/// One of a plan's tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlanTable {
+    /// The main table, with a row for each cell at each point.
+    Summary,
+    /// A row for each subject at each point.
+    Subjects,
+    /// One of the task's own, with a row for each trial or step.
+    Trace(&'static dopatime_tasks::Table),
+}
+
+impl PlanTable {
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Summary => "summary",
+            Self::Subjects => "subjects",
+            Self::Trace(table) => table.name,
+        }
+    }
+}
 
 /// A table's columns: the group and the swept parameters, and then its own.
 #[derive(Clone, Debug)]
@@ -44,19 +62,34 @@ impl Layout {
 }
 
 impl Plan {
-    /// The names of its tables, the main one first.
-    pub fn table_names(&self) -> Vec<&'static str> {
-        [SUMMARY, SUBJECTS]
-            .into_iter()
-            .chain(self.task().tables.iter().map(|table| table.name))
-            .collect()
+    /// Its tables, the main one first.
+    pub fn tables(&self) -> Vec<PlanTable> {
+        let mut tables = vec![PlanTable::Summary, PlanTable::Subjects];
+        tables.extend(self.task().tables.iter().map(PlanTable::Trace));
+        tables
     }
 
-    /// The name of the table that a person means by `name`.
-    pub fn find_table(&self, name: &str) -> Result<&'static str, UnknownName> {
-        let names = self.table_names();
-        Ok(names
-            [find_name(format_args!("{} table", self.task().name), name, names.iter().copied())?])
+    /// The table that a person means by `name`.
+    pub fn find_table(&self, name: &str) -> Result<PlanTable, UnknownName> {
+        let tables = self.tables();
+        let names = tables.iter().map(|table| table.name());
+        Ok(tables[find_name(format_args!("{} table", self.task().name), name, names)?])
+    }
+
+    /// Simulates everything, and gives the whole of the table with this name.
+    pub fn table(&self, name: &str, options: &Options) -> Result<Table, RunError> {
+        let which = self.find_table(name).map_err(ExperimentError::from)?;
+        let mut table = Table::new(which.name(), self.layout(which).columns);
+        self.rows(which, Shard::WHOLE, options, &mut |row| {
+            table.push(row.iter().copied());
+            Ok(())
+        })?;
+        Ok(table)
+    }
+
+    /// The column for the spread of a quantity. A proportion needs none.
+    fn cv_column(&self) -> Option<&'static str> {
+        (self.outcome() == Outcome::Quantity).then_some("cv")
     }
 
     fn place_columns(&self) -> impl Iterator<Item = &'static str> {
@@ -74,15 +107,15 @@ impl Plan {
 
     /// The layout of the main table, of a simulation or of `exact` curves.
     pub fn summary_layout(&self, exact: bool) -> Layout {
-        let last = if exact { self.task().learnt } else { Some("se") };
-        Layout::new(
-            self,
-            &self
-                .place_columns()
-                .chain([self.task().measure.column])
-                .chain(last)
-                .collect::<Vec<_>>(),
-        )
+        let mut own: Vec<_> = self.place_columns().collect();
+        own.push(self.task().measure.column);
+        if exact {
+            own.extend(self.task().learnt);
+        } else {
+            own.push("se");
+            own.extend(self.cv_column());
+        }
+        Layout::new(self, &own)
     }
 
     /// Gives `rows` one cell's part of the main table.
@@ -98,7 +131,8 @@ impl Plan {
         points.iter().try_for_each(|point| {
             row.truncate(labels);
             row.extend(self.place(point.condition, point.point));
-            row.extend([point.value, point.learnt.unwrap_or(point.se)].map(Datum::Real));
+            // The layout leaves off the last of these where they do not apply.
+            row.extend(row![point.value, point.learnt.unwrap_or(point.se), point.cv]);
             rows(&row[..layout.columns.len()])
         })
     }
@@ -108,59 +142,79 @@ impl Plan {
         self.varied().into_iter().filter(|&name| Some(name) != self.task().learnt).collect()
     }
 
-    /// The layout of any table but the main one.
-    pub fn layout(&self, table: &str) -> Layout {
+    /// The layout of a table of a simulation.
+    pub fn layout(&self, table: PlanTable) -> Layout {
         let task = self.task();
-        let mut own = vec!["subject".to_owned()];
-        match task.tables.iter().find(|known| known.name == table) {
-            Some(table) => {
-                own.extend(table.columns.iter().map(|&column| column.into()));
-                own.extend(table.numbered.iter().flat_map(|stem| {
-                    (1..=self.numbered_columns).map(move |i| format!("{stem}_{i}"))
-                }));
+        let mut own = vec!["subject"];
+        let mut numbered = Vec::new();
+        match table {
+            PlanTable::Summary => return self.summary_layout(false),
+            PlanTable::Subjects => {
+                own.extend(self.subject_parameters());
+                own.extend(self.place_columns());
+                own.extend([task.hits, "total", task.measure.column]);
+                own.extend(self.cv_column());
+                own.extend(task.learnt);
             }
-            None => {
-                let counts =
-                    [task.hits, "total", task.measure.column].into_iter().chain(task.learnt);
-                own.extend(
-                    self.subject_parameters()
-                        .into_iter()
-                        .chain(self.place_columns())
-                        .chain(counts)
-                        .map(Into::into),
-                );
+            PlanTable::Trace(table) => {
+                own.extend(table.columns);
+                if let Some(stem) = table.numbered {
+                    numbered.extend((1..=self.numbered_columns).map(|i| format!("{stem}_{i}")));
+                }
             }
         }
+        let own: Vec<String> = own.into_iter().map(String::from).chain(numbered).collect();
         Layout::new(self, &own)
     }
 
     /// About how many rows a table has.
-    pub fn rows_in(&self, table: &str) -> f64 {
-        let rows = |(index, size): (usize, &crate::plan::Size)| match table {
-            SUMMARY => size.points as f64,
-            SUBJECTS => size.points as f64 * f64::from(size.subjects),
-            _ => {
+    pub fn rows_in(&self, table: PlanTable) -> f64 {
+        let rows = |(index, size): (usize, &Size)| match table {
+            PlanTable::Summary => size.points as f64,
+            PlanTable::Subjects => size.points as f64 * f64::from(size.subjects),
+            PlanTable::Trace(table) => {
                 let model = self.cell(index).model;
-                model.conditions().iter().map(|&c| model.rows(table, c) as f64).sum::<f64>()
-                    * f64::from(size.subjects)
+                let rows = model.conditions().iter().map(|&c| model.rows(table.name, c) as f64);
+                rows.sum::<f64>() * f64::from(size.subjects)
             }
         };
         let sample = self.sizes.iter().enumerate().step_by(self.sizes.len().div_ceil(500) | 1);
         sample.clone().map(rows).sum::<f64>() * self.sizes.len() as f64 / sample.count() as f64
     }
 
-    /// Simulates a shard, and gives `rows` its part of any table but the main one, as it goes.
+    /// Simulates a shard, and gives `rows` its part of a table.
+    ///
+    /// A row of the summary needs all of a cell's subjects, so the first shard gives that whole
+    /// table. To share its work, use [`sums`](Self::sums).
     pub fn rows(
         &self,
-        table: &str,
+        table: PlanTable,
         shard: Shard,
         options: &Options,
         rows: &mut Rows,
     ) -> Result<(), Stopped> {
         let layout = self.layout(table);
-        if table == SUBJECTS {
-            return self.subject_rows(&layout, shard, options, rows);
+        match table {
+            PlanTable::Summary if shard.number() > 1 => Ok(()),
+            PlanTable::Summary => {
+                for (cell, points) in self.cells().zip(self.curves(options)?) {
+                    self.summary_rows(&layout, &cell, &points, rows)?;
+                }
+                Ok(())
+            }
+            PlanTable::Subjects => self.subject_rows(&layout, shard, options, rows),
+            PlanTable::Trace(table) => self.trace_rows(table.name, &layout, shard, options, rows),
         }
+    }
+
+    fn trace_rows(
+        &self,
+        table: &str,
+        layout: &Layout,
+        shard: Shard,
+        options: &Options,
+        rows: &mut Rows,
+    ) -> Result<(), Stopped> {
         options.with_context(|context| {
             for (cell, subjects) in self.spans(shard) {
                 let cell = self.cell(cell);
@@ -212,15 +266,14 @@ impl Plan {
                 );
                 let own = row.len();
                 for (&condition, tally) in subject.model.conditions().iter().zip(tallies) {
-                    for (index, &hits) in tally.hits.iter().enumerate() {
+                    for (index, total) in tally.totals().enumerate() {
+                        let measure =
+                            total as f64 / (f64::from(trials) * subject.model.unit(index));
                         row.truncate(own);
                         row.extend(self.place(condition, subject.model.point(index)));
-                        row.extend(dopatime_tasks::row![
-                            hits,
-                            trials,
-                            f64::from(hits) / f64::from(trials),
-                            tally.learnt
-                        ]);
+                        row.extend(row![total as i64, trials, measure]);
+                        row.extend(tally.quantities.get(index).map(|sums| Datum::from(sums.cv())));
+                        row.push(tally.learnt.into());
                         rows(&row[..layout.columns.len()])?;
                     }
                 }

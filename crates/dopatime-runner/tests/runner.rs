@@ -1,7 +1,7 @@
 //! Keys, shards, tables and standard errors.
 
 use dopatime_math::lanes::VectorLevel;
-use dopatime_runner::{Experiment, Options, Setting, Shard, Table, Totals, sweep_values};
+use dopatime_runner::{Experiment, MAX_WORK, Options, Setting, Shard, Table, Totals, sweep_values};
 use dopatime_tasks::{Cancel, Datum, Stopped, TASKS, Task};
 
 fn experiment(task: &str, settings: &str) -> Experiment {
@@ -112,6 +112,9 @@ fn standard_errors_are_the_spread_over_seeds() {
         ("peak", "interval=20 trials=1000", 14),
         ("peak", "interval=20 trials=1000", 19),
         ("peak", "interval=20 trials=1000 memory=20", 14),
+        ("time-reproduction", "targets=4,8 trials=100", 0),
+        ("time-reproduction", "targets=4,8 trials=1000 memory_rate=0.2", 1),
+        ("time-reproduction", "targets=4,8 trials=50 memory_rate=0.2 subjects=4", 1),
     ] {
         let mut experiment = experiment(task, settings);
         let run = |seed| {
@@ -157,7 +160,37 @@ fn impossible_plans_are_refused_with_their_place_or_size() {
             .unwrap();
     }
     assert!(error(&wide).contains("1000000000 cells"));
-    assert!(error(&experiment("peak", "subjects=1e8 trials=1e9")).contains("too large"));
+    assert!(experiment("peak", "subjects=1e8 trials=1e9").work().unwrap() > MAX_WORK);
+}
+
+#[test]
+fn an_unknown_table_is_an_error() {
+    let plan = experiment("bisection", "").plan().unwrap();
+    let error = plan.table("trails", &Options::default()).unwrap_err().to_string();
+    assert!(error.contains("did you mean `trials`"), "{error}");
+}
+
+#[test]
+fn a_quantity_has_the_ratio_and_cv_of_its_trials() {
+    let experiment = experiment("time-reproduction", "targets=100 subjects=40 trials=500");
+    let responses = table(&experiment, "trials").numbers("response");
+    let by_subject: Vec<_> = responses.chunks(500).map(mean_and_sd).collect();
+    let close = |a: f64, b: f64| (a - b).abs() < 1e-12;
+
+    let subjects = table(&experiment, "subjects");
+    let (mean, sd) = by_subject[3];
+    assert!(close(subjects.numbers("ratio")[3], mean / 100.0));
+    assert!(close(subjects.numbers("cv")[3], sd / mean));
+
+    let summary = table(&experiment, "summary");
+    assert_eq!(summary.columns, ["target", "ratio", "se", "cv"]);
+    let [ratio, se, cv] = ["ratio", "se", "cv"].map(|column| summary.numbers(column)[0]);
+    let (mean, between) = mean_and_sd(&subjects.numbers("ratio"));
+    let within = (by_subject.iter().map(|(_, sd)| sd * sd).sum::<f64>() / 40.0).sqrt();
+    assert!(close(ratio, mean) && close(se, between / 40_f64.sqrt()));
+    assert!(close(cv, within / (100.0 * mean)));
+    // The reference values are rounded, and 20,000 trials have a standard error of 0.002.
+    assert!((ratio - 1.02).abs() < 0.013 && (cv - 0.28).abs() < 0.013, "{ratio} {cv}");
 }
 
 #[test]

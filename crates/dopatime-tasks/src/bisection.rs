@@ -10,7 +10,7 @@ use dopatime_math::{Branching, Key, Reading};
 use rand::{Rng, RngExt};
 
 use crate::clock::{self, RoughLaw, STRETCH};
-use crate::model::proportions;
+use crate::model::measures;
 use crate::{
     Axis, Batch, Context, Cost, Model, NoExactForm, ParameterError, Prediction, Rows, Stopped,
     Table, Tally, Task, row,
@@ -157,7 +157,7 @@ impl Bisection {
 
     /// Trains one subject, and gives its share of long answers at each of `durations`.
     pub fn p_long(&self, rng: &mut (impl Rng + ?Sized)) -> Vec<f64> {
-        proportions(&TASK, self, rng).concat()
+        measures(&TASK, self, rng).concat()
     }
 
     /// The chance of a long answer at each of `durations`, for the given `criterion`.

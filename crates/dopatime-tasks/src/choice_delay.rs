@@ -8,7 +8,7 @@ use dopatime_agents::{Action, TdLearner, TdRule};
 use dopatime_math::{Stream, binomial_cdf};
 use rand::Rng;
 
-use crate::model::proportions;
+use crate::model::measures;
 use crate::{
     Axis, Batch, Context, Cost, Model, NoExactForm, ParameterError, Prediction, Rows, Stopped,
     Table, Tally, Task, row,
@@ -169,7 +169,7 @@ impl ChoiceDelay {
 
     /// Simulates one child, and gives the share of trials in which it waits for the large reward.
     pub fn p_large(&self, rng: &mut (impl Rng + ?Sized)) -> f64 {
-        proportions(&TASK, self, rng)[0][0]
+        measures(&TASK, self, rng)[0][0]
     }
 
     /// The chance of waiting once the values are learnt: logistic(β(R(large·γᴸ − small·γˢ) − φ)).

@@ -30,8 +30,10 @@ pub mod curve;
 pub mod data;
 pub mod mfft;
 mod model;
+mod outcome;
 pub mod peak;
 mod task;
+pub mod time_reproduction;
 
 // So that a program can depend on this crate alone.
 pub use dopatime_math as math;
@@ -40,12 +42,15 @@ pub use bisection::{Bisection, BisectionParams};
 pub use choice_delay::{ChoiceDelay, ChoiceDelayParams};
 pub use dopatime_math::{Cancel, Stopped};
 pub use mfft::{Appetite, AppetiteTarget, Mfft, MfftParams};
-pub use model::{Batch, Context, Cost, Datum, Model, NoExactForm, Prediction, Rows, Tally};
+pub use model::{Batch, Context, Cost, Datum, Model, NoExactForm, Prediction, Rows};
+pub use outcome::{Outcome, QuantitySums, Tally};
 pub use parameter::{
     Kind, Parameter, ParameterError, Settings, UnknownName, Value, find_name, same_name,
 };
 pub use peak::{Peak, PeakParams};
 pub use task::{Axis, Landmark, Table, Task};
+pub use time_reproduction::{TimeReproduction, TimeReproductionParams};
 
 /// Every task. A new one is a module, and an entry here.
-pub static TASKS: &[&Task] = &[&mfft::TASK, &choice_delay::TASK, &peak::TASK, &bisection::TASK];
+pub static TASKS: &[&Task] =
+    &[&mfft::TASK, &choice_delay::TASK, &peak::TASK, &bisection::TASK, &time_reproduction::TASK];

@@ -7,9 +7,8 @@ use std::ops::Range;
 use dopatime_math::lanes::VectorLevel;
 use dopatime_math::{Cancel, Key, Stopped};
 use rand::Rng;
-use smallvec::SmallVec;
 
-use crate::{Task, Value};
+use crate::{Outcome, Task, Value};
 
 /// The model has no exact prediction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -104,7 +103,8 @@ pub struct Batch<'a> {
     /// Which trials, counted from 0: all of them, unless the model is
     /// [`divisible`](Model::divisible).
     pub trials: Range<u32>,
-    /// Whether to work out [`Tally::excess_variance`], which a subject with no peers needs.
+    /// Whether to work out [`Tally::excess_variance`](crate::Tally::excess_variance), which
+    /// a subject with no peers needs.
     pub alone: bool,
 }
 
@@ -128,26 +128,6 @@ impl<'a> Batch<'a> {
     pub(crate) fn stretches(&self, length: u32) -> impl Iterator<Item = Range<u32>> + use<> {
         let end = self.trials.end;
         self.trials.clone().step_by(length as usize).map(move |at| at..end.min(at + length))
-    }
-}
-
-/// What a batch came to.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tally {
-    /// The hits at each point.
-    pub hits: SmallVec<[u32; 2]>,
-    /// What the subject learnt before its trials, in steps.
-    pub learnt: Option<f64>,
-    /// For a batch that is [`alone`](Batch::alone): at each point, how much more the proportion of
-    /// hits varies from seed to seed than a binomial one would. Empty stands for zeros.
-    pub excess_variance: Vec<f64>,
-}
-
-impl Tally {
-    /// These hits at each point, and nothing else.
-    #[inline]
-    pub fn new(hits: &[u32]) -> Self {
-        Self { hits: SmallVec::from_slice(hits), ..Self::default() }
     }
 }
 
@@ -216,6 +196,11 @@ pub trait Model: Any + Debug + Send + Sync {
     /// Scored trials in each batch.
     fn trials(&self) -> u32;
 
+    /// What its trials yield. It is the same for all of a task's models.
+    fn outcome(&self) -> Outcome {
+        Outcome::Proportion
+    }
+
     /// The value of each condition. A task without conditions has one, which is 0.
     fn conditions(&self) -> &[u32] {
         &[0]
@@ -229,6 +214,11 @@ pub trait Model: Any + Debug + Send + Sync {
     /// The value of a point.
     fn point(&self, index: usize) -> u32 {
         index as u32 + 1
+    }
+
+    /// The amount of a [quantity](Outcome::Quantity) that gives a measure of 1 at a point.
+    fn unit(&self, _index: usize) -> f64 {
+        1.0
     }
 
     /// Whether no trial affects another, so that a batch can be simulated in parts.
@@ -270,8 +260,8 @@ pub trait Model: Any + Debug + Send + Sync {
     }
 }
 
-/// Simulates one subject, and gives its proportions of hits in each condition.
-pub(crate) fn proportions(
+/// Simulates one subject, and gives the task's measure at each point of each condition.
+pub(crate) fn measures(
     task: &Task,
     model: &dyn Model,
     rng: &mut (impl Rng + ?Sized),
@@ -279,6 +269,6 @@ pub(crate) fn proportions(
     let key = Key::from_rng(rng);
     let batches: Vec<_> = model.conditions().iter().map(|&c| Batch::whole(model, key, c)).collect();
     let tallies = task.simulate(&batches, &Context::default()).expect("nothing stops this context");
-    let share = |&hits: &u32| f64::from(hits) / f64::from(model.trials());
-    tallies.iter().map(|tally| tally.hits.iter().map(share).collect()).collect()
+    let measure = |(index, total)| total as f64 / (f64::from(model.trials()) * model.unit(index));
+    tallies.iter().map(|tally| tally.totals().enumerate().map(measure).collect()).collect()
 }

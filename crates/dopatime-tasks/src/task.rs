@@ -22,12 +22,12 @@ pub struct Axis {
 pub struct Landmark {
     /// Its name and label.
     pub axis: Axis,
-    /// Reads it off the curve's points and proportions, in the order of the points.
+    /// Reads it off the curve's points and measures, in the order of the points.
     pub read: fn(&[(f64, f64)]) -> Option<f64>,
 }
 
 /// A table with a row for each trial or step.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Table {
     /// Its name.
     pub name: &'static str,
@@ -44,8 +44,8 @@ type Simulate = fn(&[Batch], &Context) -> Result<Vec<Tally>, Stopped>;
 
 /// A task.
 ///
-/// A subject does a batch of trials in each *condition*. A batch yields a count of hits at each of
-/// its *points*, and hits over trials is the task's *measure*.
+/// A subject does a batch of trials in each *condition*. A trial has an [`Outcome`](crate::Outcome)
+/// at each of the batch's *points*, and the mean outcome is the task's *measure*.
 pub struct Task {
     /// Its name.
     pub name: &'static str,
@@ -57,9 +57,9 @@ pub struct Task {
     pub condition: Option<Axis>,
     /// What tells a batch's points apart, if there can be several.
     pub point: Option<Axis>,
-    /// The proportion of hits.
+    /// The proportion of hits, or the mean of the quantity.
     pub measure: Axis,
-    /// The column for the number of hits.
+    /// The column for the number of hits, or for the sum of the quantity.
     pub hits: &'static str,
     /// The column for what a subject learns before its trials, if anything.
     pub learnt: Option<&'static str>,

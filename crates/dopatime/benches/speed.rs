@@ -73,12 +73,13 @@ fn parts(c: &mut Criterion) {
     c.bench_function("predict peak at 100 steps", |b| b.iter(|| peak.predict(100)));
 
     let mfft = plan("mfft", "trial_seconds=10 trials=1000");
+    let steps = mfft.find_table("steps").unwrap();
     c.bench_function("10,000 steps as CSV", |b| {
         b.iter(|| {
             let mut csv =
-                TableWriter::new(std::io::sink(), Format::Csv, &mfft.layout("steps").columns)
+                TableWriter::new(std::io::sink(), Format::Csv, &mfft.layout(steps).columns)
                     .unwrap();
-            mfft.rows("steps", Shard::WHOLE, &Options::default(), &mut |row| {
+            mfft.rows(steps, Shard::WHOLE, &Options::default(), &mut |row| {
                 csv.row(row).map_err(|_| unreachable!())
             })
         });

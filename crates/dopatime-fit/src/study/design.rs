@@ -107,7 +107,7 @@ impl Design {
             rivals.len() > 1,
             "design needs at least two theories, as in [theories.state-regulation] and [theories.cognitive-deficit]"
         );
-        let (given, overhead) = (experiment.plan_in(u32::MAX)?, experiment.trial_overhead);
+        let (given, overhead) = (experiment.plan()?, experiment.trial_overhead);
         let only = [("set".to_owned(), Changes::new())].into();
         let designs =
             Some(experiment.designs()).filter(|designs| !designs.is_empty()).unwrap_or(&only);
@@ -146,7 +146,7 @@ impl Design {
                     stray.is_none(),
                     "design `{name}` may only set trial_seconds, trials, warmup_trials and subjects"
                 );
-                let plan = design.plan_in(u32::MAX)?;
+                let plan = design.plan()?;
                 let (time, warmup) = round(&plan.cell(0), overhead);
                 let room = ((budget / time + 1e-9).floor() - warmup).min(1e9);
                 let trials = if changes.contains_key("trials") {
@@ -202,7 +202,7 @@ impl Design {
             );
         }
         Theory::pool(theories.iter_mut().flatten());
-        experiment.check_work(steps * 2.0 * f64::from(studies) * rivals.len() as f64, shards)?;
+        super::check_work(steps * 2.0 * f64::from(studies) * rivals.len() as f64, shards)?;
         let layout = Layout::new(&given, &[] as &[&str]);
         Ok(Self {
             rivals,

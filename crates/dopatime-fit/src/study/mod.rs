@@ -109,3 +109,8 @@ fn share(count: u64, of: u64) -> [f64; 2] {
     let share = count as f64 / of.max(1) as f64;
     [share, (share * (1.0 - share) / of.max(1) as f64).sqrt()]
 }
+
+fn check_work(work: f64, shards: u32) -> Result<(), FitError> {
+    require!(work <= dopatime_runner::MAX_WORK * f64::from(shards), "the run is too large");
+    Ok(())
+}

@@ -105,7 +105,7 @@ impl Power {
         )?;
 
         let mut experiment = experiment.clone();
-        let given = experiment.plan_in(u32::MAX)?;
+        let given = experiment.plan()?;
         if let Some((at, axis)) = measure.at.zip(experiment.task().condition) {
             let absent = given.cells().find(|cell| !cell.model.conditions().contains(&at));
             require!(
@@ -128,7 +128,7 @@ impl Power {
             "--subjects must list sizes from 2 to {MAX_SUBJECTS}, as in --subjects 10,20,40"
         );
         let (plan, studies) = (
-            experiment.clear("subjects")?.set("subjects", most)?.plan_in(u32::MAX)?,
+            experiment.clear("subjects")?.set("subjects", most)?.plan()?,
             studies(options.studies, 1000)?,
         );
         let mut steps = 0.0;
@@ -136,7 +136,7 @@ impl Power {
             measure.check(&cell)?;
             steps += work(&cell) + if measure.needs_fit() { FIT_WORK } else { 100.0 };
         }
-        experiment.check_work(steps * f64::from(most) * f64::from(studies), shards)?;
+        super::check_work(steps * f64::from(most) * f64::from(studies), shards)?;
         let length = (if measure.needs_fit() { 64 } else { 2048 } / most).max(1);
         let critical =
             (1..=(2 * most).min(100)).map(|freedom| critical_t(alpha, freedom.into())).collect();

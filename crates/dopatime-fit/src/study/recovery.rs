@@ -80,7 +80,7 @@ impl Recovery {
             resamples <= MAX_RESAMPLES,
             "--bootstrap must be from 0 to {MAX_RESAMPLES}, but is {resamples}"
         );
-        let given = experiment.plan_in(u32::MAX)?;
+        let given = experiment.plan()?;
         if let Some(subjects) = options
             .subjects
             .or(given.cells().all(|cell| cell.model.subjects() == 1).then_some(USUAL_SUBJECTS))
@@ -127,8 +127,7 @@ impl Recovery {
         );
         let steps: f64 =
             plans.iter().flat_map(Plan::cells).map(|cell| subjects(&cell) * work(&cell)).sum();
-        experiment
-            .check_work(steps + fits * FIT_WORK * (1.0 + f64::from(resamples) / 10.0), shards)?;
+        super::check_work(steps + fits * FIT_WORK * (1.0 + f64::from(resamples) / 10.0), shards)?;
         let (mut theories, mut pieces) = (Vec::new(), Vec::new());
         for cell in 0..plans[0].cell_count() {
             let theory = |(rival, plan): (&Rival, &Plan)| match &rival.account {

@@ -135,7 +135,7 @@ impl Rival {
 
     /// The experiment as it would be if this account were true.
     pub fn plan(&self, experiment: &Experiment) -> Result<Plan, FitError> {
-        Ok(experiment.changed(&self.changes)?.plan_in(u32::MAX)?)
+        Ok(experiment.changed(&self.changes)?.plan()?)
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
     }
 
     // The forced trials with the large reward, as rows of seconds.
-    let steps = run.plan(settings!("td-errors")).table("steps", run.options)?;
+    let steps = run.table(&run.plan(settings!("td-errors")), "steps")?;
     let practice = steps.column("phase").filter(|phase| *phase == "practice".into()).count();
     let rows: Vec<(f64, f64)> = steps
         .numbers("trial")

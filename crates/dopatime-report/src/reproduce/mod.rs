@@ -10,7 +10,7 @@ mod replications;
 mod variations;
 
 use dopatime_io::ExperimentFile;
-use dopatime_runner::{Experiment, Options, Plan, Table};
+use dopatime_runner::{Experiment, Options, Plan, RunError, Table};
 use dopatime_tasks::{Stopped, row};
 use rayon::prelude::*;
 
@@ -55,6 +55,13 @@ impl Run<'_> {
 
     fn plan(&self, settings: &str) -> Plan {
         self.plan_with(settings, |experiment| Ok(experiment))
+    }
+
+    fn table(&self, plan: &Plan, name: &str) -> Result<Table, Stopped> {
+        plan.table(name, self.options).map_err(|error| match error {
+            RunError::Stopped(stopped) => stopped,
+            RunError::Experiment(error) => panic!("a built-in table is missing: {error}"),
+        })
     }
 }
 

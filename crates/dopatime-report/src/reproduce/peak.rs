@@ -64,7 +64,7 @@ fn one_interval(run: Run) -> Result<([Figure; 2], [Claim; 2]), Stopped> {
 
     let first = run
         .plan_with(settings!("8-1"), |experiment| experiment.set("subjects", 1)?.set("trials", 1));
-    let times = first.table("responses", run.options)?.numbers("time");
+    let times = run.table(&first, "responses")?.numbers("time");
     let single = Figure::new("figure-8-2", "Figure 8.2: one peak trial", TIME, "Response")
         .with(Series::line("one trial", 0, steps((1..=150).map(|step| times.contains(&step.into()).into()))).drawn(Style::Bars))
         .with(Series::line("exact P(response)", None, exact(50, training[0][49][0])))

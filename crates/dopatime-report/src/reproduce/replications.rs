@@ -12,6 +12,7 @@ pub(super) fn runs<const N: usize>(
     length: usize,
     options: &Options,
 ) -> Result<Vec<Vec<[f64; N]>>, Stopped> {
+    let table = plan.find_table(table).expect("the task has the table");
     let names = plan.layout(table).columns;
     let columns = columns.map(|column| {
         names.iter().position(|name| name == column).expect("the table has the column")

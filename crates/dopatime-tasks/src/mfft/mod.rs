@@ -13,7 +13,7 @@ use std::sync::Arc;
 use dopatime_math::Beta;
 use rand::Rng;
 
-use crate::model::proportions;
+use crate::model::measures;
 use crate::{
     Axis, Batch, Context, Cost, Model, NoExactForm, ParameterError, Prediction, Rows, Stopped, Task,
 };
@@ -148,7 +148,7 @@ impl Mfft {
 
     /// Simulates one child, and gives its accuracy at each of `trial_seconds`.
     pub fn accuracy(&self, rng: &mut (impl Rng + ?Sized)) -> Vec<f64> {
-        proportions(&TASK, self, rng).concat()
+        measures(&TASK, self, rng).concat()
     }
 }
 

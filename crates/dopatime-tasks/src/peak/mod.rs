@@ -13,7 +13,7 @@ use dopatime_math::{Branching, Gap, normal_cdf};
 use rand::Rng;
 
 use self::session::{Subject, Trained};
-use crate::model::proportions;
+use crate::model::measures;
 use crate::{
     Axis, Batch, Context, Cost, Model, NoExactForm, ParameterError, Prediction, Rows, Stopped,
     Task, clock,
@@ -150,7 +150,7 @@ impl Peak {
 
     /// Trains one subject on each interval, and gives its share of responses in each step from 1.
     pub fn p_respond(&self, rng: &mut (impl Rng + ?Sized)) -> Vec<Vec<f64>> {
-        proportions(&TASK, self, rng)
+        measures(&TASK, self, rng)
     }
 
     /// For each interval, the chance of a response in each step from 1, for the given `memory` or

@@ -120,7 +120,7 @@ fn any_valid_settings_give_sound_numbers() {
                 batches.iter().zip(task.simulate(batches, &Context::default()).unwrap())
             {
                 let (model, trials) = (batch.model, f64::from(batch.model.trials()));
-                assert_eq!(tally.hits.len(), model.points(batch.condition));
+                assert_eq!(tally.totals().count(), model.points(batch.condition));
                 assert!(tally.hits.iter().all(|&hits| hits <= model.trials()));
                 assert!(
                     tally.excess_variance.iter().chain(&tally.learnt).all(|x| x.is_finite()),

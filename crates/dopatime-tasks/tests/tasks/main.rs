@@ -3,6 +3,7 @@
 mod choice_delay;
 mod every_task;
 mod mfft;
+mod time_reproduction;
 mod timing;
 
 use std::collections::HashMap;

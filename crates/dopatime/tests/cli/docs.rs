@@ -87,7 +87,7 @@ fn checkout() -> Lab {
 #[test]
 fn every_shipped_experiment_runs() {
     let lab = checkout();
-    for folder in ["fixtures/examples", "fixtures/figures"] {
+    for folder in ["fixtures/examples", "crates/dopatime-report/figures"] {
         for name in lab.files(folder).keys() {
             assert!(lab.ok(&format!("simulate --config {folder}/{name}")).lines().count() > 1);
         }
@@ -138,16 +138,5 @@ fn every_command_has_an_example_in_its_help_that_runs() {
             help.split_once("Example").unwrap_or_else(|| panic!("{command} has no example")).1;
         assert!(run_all(examples.lines().map(str::trim)) > 0 || command.get_name() == "reproduce");
         commands.extend(command.get_subcommands().cloned());
-    }
-}
-
-/// A published crate cannot reach outside its folder, so the report's has a copy of these settings.
-#[test]
-fn the_reproduction_has_fresh_copies_of_the_figures_settings() {
-    for (name, content) in checkout().files("fixtures/figures") {
-        check_fresh(
-            &format!("crates/dopatime-report/figures/{name}"),
-            &String::from_utf8(content).unwrap().replace('\r', ""),
-        );
     }
 }
