@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Trials;
+use super::{TrialNames, Trials};
 use crate::Datum;
 
 /// A value that data cannot have.
@@ -34,7 +34,7 @@ pub enum Observations {
         /// The trials.
         trials: Trials,
         /// Each trial's values of the [`Outline::trial`] columns, if it has any.
-        names: Vec<Box<[Box<str>]>>,
+        names: TrialNames,
     },
 }
 
@@ -68,6 +68,17 @@ pub struct Outline {
     pub digest: String,
 }
 
+/// A corrupt row that was left out, as the user asked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkippedRow {
+    /// The name of the file that has the fault.
+    pub file: String,
+    /// Its line there, counted from 1.
+    pub line: u64,
+    /// What is wrong.
+    pub cause: String,
+}
+
 /// Data in sets, such as one for each subject and condition.
 #[derive(Clone, Debug)]
 pub struct Dataset {
@@ -77,6 +88,8 @@ pub struct Dataset {
     pub sets: Vec<Set>,
     /// What the user should know, such as how many rows were left out.
     pub notes: Vec<String>,
+    /// The corrupt rows that were left out.
+    pub skipped: Vec<SkippedRow>,
 }
 
 /// A label as a table shows it: as a number, if that has the very same spelling.

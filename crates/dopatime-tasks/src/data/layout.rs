@@ -37,9 +37,9 @@ impl Choice {
     /// The keyword for the column of trials, when rows are counts.
     pub const TOTAL: Keyword = Keyword {
         name: "total",
-        kind: KeywordKind::Text,
-        placeholder: "COL",
-        help: "The column of numbers of trials, if rows are counts; or none (default: total, if there is one)",
+        kind: KeywordKind::NumberOrText,
+        placeholder: "COL|N",
+        help: "If rows are counts, the column of numbers of trials, or that number; or none (default: total, if there is one)",
     };
 }
 
@@ -73,8 +73,8 @@ impl Response {
     pub const TRIAL_LENGTH: Keyword = Keyword {
         name: "trial_length",
         kind: KeywordKind::NumberOrText,
-        placeholder: "SECONDS|COL",
-        help: "A trial's length in the unit of its times, or a column of those (default: trial_length)",
+        placeholder: "SECONDS|COL|3x",
+        help: "A trial's length in the unit of its times, a column of those, or a multiple of the interval (default: trial_length)",
     };
     /// For [`Times`](Self::Times), the keyword for the column of reinforced intervals.
     pub const INTERVAL: Keyword = Keyword {

@@ -6,9 +6,11 @@
 mod dataset;
 mod keyword;
 mod layout;
+mod names;
 mod trials;
 
-pub use dataset::{DataError, Dataset, Observation, Observations, Outline, Set, label};
+pub use dataset::{DataError, Dataset, Observation, Observations, Outline, Set, SkippedRow, label};
 pub use keyword::{Given, Keyword, KeywordKind, Keywords};
 pub use layout::{Choice, Column, DataLayout, Order, Response, Variable};
+pub use names::TrialNames;
 pub use trials::Trials;
