@@ -5,6 +5,9 @@
 
 mod batches;
 mod blocks;
+mod chain;
+mod chance;
+mod child;
 mod tables;
 mod trial;
 

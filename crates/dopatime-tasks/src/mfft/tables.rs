@@ -1,11 +1,11 @@
 //! The MFFT's tables of trials and seconds.
 
-use dopatime_agents::WorkingMemory;
 use rand_distr::Distribution;
 
 use super::Mfft;
 use super::batches::FIRST_WARMUP;
-use super::trial::{Children, Second};
+use super::child::Child;
+use super::trial::{Second, Trial};
 use crate::{Batch, Context, Datum, Rows, Stopped, Table, row};
 
 pub(super) const TABLES: &[Table] = &[
@@ -47,82 +47,81 @@ pub(super) fn trace(
     context: &Context,
     rows: &mut Rows,
 ) -> Result<(), Stopped> {
-    let (model, seconds, key) = (batch.model::<Mfft>(), batch.condition, batch.streams("trials"));
-    let pictures = model.params.pictures;
-    let mut child = Children::new(0.0_f32, |_| (&model.params, seconds));
+    let model = batch.model::<Mfft>();
+    let seconds = batch.condition;
+    let key = batch.streams("trials");
+    let child = Child::new(0.0_f32, |_| &model.params, |_| seconds);
+    let mut trial = Trial::new(&child, key.rng(0));
+    let mut stretch = Second::stretch(&child, seconds);
     let warmup = FIRST_WARMUP..FIRST_WARMUP + model.params.warmup_trials;
-    let mut cells: Vec<Datum> = Vec::new();
-    for trial in warmup.chain(batch.trials.clone()) {
+    for number in warmup.chain(batch.trials.clone()) {
         context.advance(seconds.into())?;
-        let mut stream = key.rng(trial);
-        let difficulty = model.difficulty.sample(&mut stream);
-        let (mut appetite, mut now) = (child.appetite, child.begin(true, difficulty, stream));
-        let target = now.target;
-        if trial >= FIRST_WARMUP || table != "steps" {
-            while now.searching {
-                child.search(&mut now, |_, _| {});
-            }
-            let (correct, confidence) =
-                (u32::from(child.answer(true, &now)), child.memory.confidence());
-            if trial < FIRST_WARMUP {
-                rows(&row![
-                    seconds,
-                    trial + 1,
-                    difficulty,
-                    target + 1,
-                    appetite.level,
-                    now.searched as u32,
-                    confidence,
-                    correct
-                ])?;
-            }
-            continue;
+        let is_scored = number < FIRST_WARMUP;
+        let mut stream = key.rng(number);
+        trial.begin(&child, true, model.difficulty.sample(&mut stream), stream);
+        let dopamine = trial.starting_dopamine;
+        if is_scored && table == "steps" {
+            write_steps(&child, &mut trial, number + 1, rows)?;
+        }
+        while trial.searching {
+            trial.search(&child, &mut stretch);
+        }
+        let report = trial.report(&child, true);
+        if is_scored && table != "steps" {
+            rows(&row![
+                seconds,
+                number + 1,
+                trial.difficulty,
+                trial.target + 1,
+                dopamine,
+                trial.search_seconds as u32,
+                trial.beliefs.confidence(),
+                u32::from(report.correct)
+            ])?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs a trial's search, and writes a row for every second of the trial.
+fn write_steps(
+    child: &Child<f32>,
+    trial: &mut Trial<f32>,
+    number: u32,
+    rows: &mut Rows,
+) -> Result<(), Stopped> {
+    let pictures = child.pictures;
+    let seconds = child.trial_seconds as u32;
+    // The report takes the seconds after the search in one stride, so they are shown from a copy.
+    let mut beliefs = trial.beliefs.clone();
+    let mut one_second = Second::stretch(child, 1);
+    let mut cells: Vec<Datum> = Vec::new();
+    for second in 1..=seconds {
+        let drive = trial.dopamine.drive();
+        let mut work = None;
+        if trial.searching {
+            trial.search(child, &mut one_second);
+            work = one_second.first().filter(|second| second.works);
+            beliefs.clone_from(&trial.beliefs);
+        } else {
+            beliefs.blur(child.memory_off_task);
+            trial.dopamine.decay(child.dopamine_retention);
         }
 
-        let mut write = |second: &Second<f32>, memory: &WorkingMemory| {
-            let action = match (second.works, second.systematic) {
-                (false, _) => "play",
-                (true, true) => "systematic",
-                (true, false) => "unsystematic",
-            };
-            let picture = second.works.then_some((second.picture + target) % pictures + 1);
-            let informative = second.works.then_some(u32::from(second.informative));
-            let Second { number, drive, dopamine, .. } = *second;
-            cells.clear();
-            cells.extend(row![
-                seconds,
-                trial + 1,
-                number as u32,
-                action,
-                picture,
-                informative,
-                drive,
-                dopamine
-            ]);
-            let belief = |shown| Datum::from(memory.belief((shown + pictures - target) % pictures));
-            cells.extend((0..pictures).map(belief));
-            rows(&cells)
+        let action = match work {
+            Some(work) if work.systematically => "systematic",
+            Some(_) => "unsystematic",
+            None => "play",
         };
-        let (mut written, mut last, mut beliefs) = (Ok(()), None, child.memory.clone());
-        while now.searching {
-            child.search(&mut now, |second, memory| {
-                written = written.and_then(|()| write(second, memory));
-                beliefs.clone_from(memory);
-                last = Some(*second);
-            });
-        }
-        child.answer(true, &now);
-        written?;
-        // The trial took the remaining seconds in one stride.
-        let last = last.expect("a trial has a first second");
-        appetite.level = last.dopamine;
-        for number in (last.number as u32 + 1..=seconds).map(|number| number as f32) {
-            let drive = appetite.drive();
-            appetite.decay(child.dopamine_retention);
-            beliefs.blur(child.memory_retention);
-            let second = Second { number, drive, dopamine: appetite.level, works: false, ..last };
-            write(&second, &beliefs)?;
-        }
+        // A trial counts pictures on from the match, and the table as they are shown.
+        let picture = work.map(|work| (work.picture + trial.target) % pictures + 1);
+        let informative = work.map(|work| u32::from(work.informative));
+        let belief = |shown| beliefs.belief((shown + pictures - trial.target) % pictures);
+        let dopamine = trial.dopamine.level;
+        cells.clear();
+        cells.extend(row![seconds, number, second, action, picture, informative, drive, dopamine]);
+        cells.extend((0..pictures).map(|shown| Datum::from(belief(shown))));
+        rows(&cells)?;
     }
     Ok(())
 }

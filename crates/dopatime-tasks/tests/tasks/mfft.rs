@@ -1,4 +1,5 @@
 use dopatime_math::Key;
+use dopatime_math::lanes::VectorLevel;
 use dopatime_tasks::{Appetite, AppetiteTarget, Batch, Context, Mfft, MfftParams, Model, Task};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -198,5 +199,30 @@ fn steps_end_where_their_trials_do() {
         assert!((beliefs.iter().sum::<f64>() - 1.0).abs() < 1e-5);
         assert!((beliefs[pair[0][3] as usize - 1] - pair[0][6]).abs() < 1e-5);
         assert!((dopamine + pair[0][7] - pair[1][4]).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn the_chance_of_a_correct_answer_is_that_of_a_plain_first_trial_at_any_width() {
+    const TRIALS: u32 = 40_000;
+    for (seconds, settings) in [
+        (10, "appetite_gain=2.3 initial_dopamine=0.375"),
+        (5, "appetite_gain=4 initial_dopamine=1.4 pictures=3 start_delay=1"),
+        (15, "difficulty_alpha=2 difficulty_beta=3 memory_blur=0.03 discount=0.95"),
+    ] {
+        let child = model("mfft", &format!("{settings} trials=1"));
+        let child = (&*child as &dyn std::any::Any).downcast_ref::<Mfft>().unwrap();
+        let chance = |level| {
+            let context = Context { level, ..Context::default() };
+            let dopamine = child.params().initial_dopamine;
+            child.chance_correct(seconds, dopamine, TRIALS, Key::new(1), &context).unwrap()
+        };
+        let ours = chance(VectorLevel::SCALAR);
+        assert!(VectorLevel::available().all(|level| chance(level) == ours));
+
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        let plain = (0..TRIALS).map(|_| plain_accuracy(child.params(), seconds, &mut rng));
+        let se = 0.35 / f64::from(TRIALS).sqrt();
+        Estimate { mean: ours, se }.agrees(Estimate::of(plain.collect::<Vec<_>>()), settings);
     }
 }
