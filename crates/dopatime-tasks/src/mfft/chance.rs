@@ -20,10 +20,10 @@ impl Mfft {
     /// use dopatime_tasks::math::Key;
     /// use dopatime_tasks::{Context, Mfft, MfftParams};
     ///
-    /// // With an appetite, a child does far better just after a reward.
+    /// // With an appetite, a child does far better with some dopamine than with none.
     /// let child = Mfft::new(MfftParams { appetite_gain: 2.3, ..Default::default() })?;
     /// let chance = |dopamine| child.chance_correct(10, dopamine, 16_384, Key::new(1), &Context::default());
-    /// assert!((chance(0.0)? - 0.20).abs() < 0.01 && (chance(1.0)? - 0.85).abs() < 0.01);
+    /// assert!((chance(0.0)? - 0.20).abs() < 0.01 && (chance(0.375)? - 0.66).abs() < 0.01);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn chance_correct(
