@@ -1,7 +1,6 @@
 //! Measures how often 95% intervals hold the truth, on synthetic subjects, for one task or all.
 
 use dopatime_fit::bisection::{Counts, Curve, Lapse, Shape};
-use dopatime_fit::mfft::{Score, Scores, THEORIES, Theory};
 use dopatime_fit::{Effort, Fit, peak};
 use dopatime_math::Key;
 use dopatime_runner::{Experiment, Options, Table};
@@ -92,7 +91,7 @@ fn peak() -> Outcome<()> {
             }
             _ = time.number().map(|time| trials.respond(time));
         }
-        Outcome::Ok(trials.analyse(&[shape], None, effort)?.fits.remove(0))
+        Outcome::Ok(peak::analyse(&trials, &[shape], None, effort)?.fits.remove(0))
     };
     for shape in peak::Shape::ALL {
         // The truth is what a very long session gives.
@@ -113,36 +112,10 @@ fn peak() -> Outcome<()> {
     Ok(())
 }
 
-fn mfft() -> Outcome<()> {
-    for (name, truth) in THEORIES {
-        let theory = Theory::published(name, &Experiment::new("mfft")?.task().settings(), 1)?;
-        for (subjects, trials) in [(12, 20), (40, 20), (1, 200)] {
-            report(&format!("{name}, {subjects} × {trials}"), truth, 1000, |run, effort| {
-                let table = simulate(
-                    "mfft",
-                    run,
-                    &[truth, &[("subjects", subjects.into()), ("trials", trials.into())]].concat(),
-                    "subjects",
-                )?;
-                let [subject, seconds, correct] =
-                    ["subject", "trial_seconds", "correct"].map(|name| table.numbers(name));
-                let score = |i: usize| Score {
-                    subject: subject[i] as u32,
-                    seconds: seconds[i] as u32,
-                    correct: correct[i] as u32,
-                    trials,
-                };
-                Ok(Scores::new((0..subject.len()).map(score))?.fit(&theory, effort)?)
-            })?;
-        }
-    }
-    Ok(())
-}
-
 fn main() -> Outcome<()> {
     type Part = (&'static str, fn() -> Outcome<()>);
-    let (only, parts): (_, [Part; 3]) =
-        (std::env::args().nth(1), [("bisection", bisection), ("peak", peak), ("mfft", mfft)]);
+    let (only, parts): (_, [Part; 2]) =
+        (std::env::args().nth(1), [("bisection", bisection), ("peak", peak)]);
     parts
         .iter()
         .filter(|(name, _)| only.as_ref().is_none_or(|only| only == name))

@@ -1,4 +1,4 @@
-//! Measures of behaviour, model fits with intervals, model comparison, and the planning of studies.
+//! Each task's data, measures and models, and the tables of their fits.
 //!
 //! ```
 //! use dopatime_fit::bisection::{Counts, Lapse, Shape};
@@ -13,32 +13,33 @@
 //! assert!(fit.status == Status::Ok && 380.0 < low && high < 520.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Code that serves any task finds it with [`FitTask::named`], analyses each set of data with its
+//! [`Fitter`], and makes tables from the [`Results`].
 
+mod analysis;
 pub mod bisection;
-mod climb;
-mod comparison;
-mod effort;
-mod fit;
-mod groups;
-pub mod mfft;
+mod error;
 pub mod peak;
+mod registry;
 mod results;
-pub mod stats;
-pub mod study;
+mod version_1;
 
 // So that a program can depend on this crate alone.
+pub use dopatime_infer as infer;
 pub use dopatime_runner as runner;
 pub use dopatime_tasks as tasks;
 
-pub use effort::{DEFAULT_RESAMPLES, Detail, Effort, MAX_RESAMPLES};
-pub use fit::{Estimate, Fit, FitError, Fitted, Status};
-pub use results::{Analysis, Observed, Results, label};
+pub use analysis::{Analysis, Mark, Measures, Raster};
+pub use dopatime_infer::population::Formula;
+pub use dopatime_infer::{Detail, Effort, Estimate, Fit, Fitted, Observed, Status};
+pub use error::FitError;
+pub use registry::{CurveKind, FitTask, Fitter, PopulationOf, TrialRows, TrialTable};
+pub use results::{
+    FitTable, FittedSets, LevelOrder, Line, Needs, Question, Results, Sketch, TaskTable, cells,
+    labelled, with_interval,
+};
+pub use version_1::AnalysisV1;
 
-/// Reads an option's number, which JSON must be able to hold.
-pub fn finite(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|x: &f64| x.is_finite())
-        .ok_or("it must be a number, with a point for any decimals")
-}
+/// Every task that can be fitted. A new one is a folder, and an entry here.
+pub static FITS: &[&FitTask] = &[&bisection::FIT, &peak::FIT];

@@ -41,4 +41,4 @@ pub use law::Law;
 pub use offspring::{Activity, Offspring};
 pub use reading::Reading;
 pub use special::{binomial_cdf, exp, ln, logistic, normal_cdf, softmax};
-pub use stream::{Key, Keys, Source, Stream, below, split, uniform};
+pub use stream::{DEFAULT_SEED, Key, Keys, Source, Stream, below, split, uniform};

@@ -44,6 +44,9 @@ fn mix32<W: Word>(x: W) -> W {
 /// 2³² over the golden ratio.
 const GOLDEN: u32 = 0x9E37_79B9;
 
+/// The seed when none is given.
+pub const DEFAULT_SEED: u64 = 2004;
+
 impl Key {
     /// The root of everything drawn with `seed`.
     pub fn new(seed: u64) -> Self {

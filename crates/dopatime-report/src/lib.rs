@@ -25,7 +25,7 @@ pub use dopatime_runner as runner;
 
 pub use experiment::ExperimentFigures;
 pub use figure::{Axis, Figure, HeatMap, Series, Style};
-pub use fit::{DRAWN_SETS, FitStyle, fit_report};
+pub use fit::{DRAWN_SETS, fit_report};
 pub use report::{Report, ReportError, Section};
 pub use reproduce::{Claim, Reproduction, Verdict, reproduce};
 pub use study::study_report;

@@ -1,5 +1,6 @@
 //! What to run.
 
+use dopatime_math::DEFAULT_SEED;
 use dopatime_tasks::{
     Kind, NoExactForm, Parameter, ParameterError, Task, UnknownName, Value, find_name,
 };
@@ -9,8 +10,6 @@ use serde::ser::SerializeMap;
 
 use crate::{Cell, MAX_CELLS};
 
-/// The seed when none is given.
-pub const DEFAULT_SEED: u64 = 2004;
 const MAX_GROUPS: usize = 1000;
 const MAX_NAME: usize = 200;
 

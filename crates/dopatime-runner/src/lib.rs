@@ -35,8 +35,9 @@ pub use dopatime_tasks as tasks;
 pub use array::Summaries;
 pub use batches::simulate_subjects;
 pub use cell::{Cell, Subject};
+pub use dopatime_math::DEFAULT_SEED;
 pub use experiment::{
-    Changes, DEFAULT_SEED, Experiment, ExperimentError, RunError, Setting, Variant, sweep_values,
+    Changes, Experiment, ExperimentError, RunError, Setting, Variant, sweep_values,
 };
 pub use options::Options;
 pub use plan::{MAX_CELLS, MAX_WORK, Plan};

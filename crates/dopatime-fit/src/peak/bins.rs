@@ -1,14 +1,15 @@
 //! Responses counted in bins of time.
 
-use std::cell::Cell;
-
+use dopatime_infer::Observed;
 use dopatime_math::Stream;
+use dopatime_tasks::data::Trials;
+use rand::RngExt;
 
-use super::{BLOCKS, Trials};
-use crate::effort::redrawn;
-use crate::fit::require;
-use crate::{FitError, Observed};
+use crate::FitError;
+use crate::error::require;
 
+/// More trials than this are dealt into this many blocks, and the blocks are resampled.
+pub(super) const BLOCKS: usize = 250;
 const DEFAULT_BINS: f64 = 240.0;
 const MAX_BINS: f64 = 10_000.0;
 
@@ -35,26 +36,97 @@ impl Block {
     }
 }
 
-/// Trials as counts in bins. Times are shares of the longest trial, so no fit depends on the unit.
+/// A time as a share of the longest trial, so that no fit depends on the unit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Time {
+    pub share: f64,
+    pub log: f64,
+}
+
+impl Time {
+    pub fn new(share: f64) -> Self {
+        Self { share, log: share.ln() }
+    }
+}
+
+/// Trials as counts in bins.
 #[derive(Clone, Debug)]
 pub struct Bins {
     /// The longest trial, in the data's unit.
     pub(super) length: f64,
     pub(super) trials: usize,
-    /// Each bin's middle, and the logarithm of that.
-    pub(super) times: Vec<(f64, f64)>,
+    /// Each bin's middle.
+    pub(super) times: Vec<Time>,
     /// What is resampled: single trials or, if there are many, sets of them.
     pub(super) blocks: Vec<Block>,
     pub(super) whole: Block,
 }
 
-/// The step that all times are whole multiples of, if it is over a quarter of `width`.
+/// The bins' edges, in the data's unit.
+struct Grid {
+    width: f64,
+    /// The step that all times are whole multiples of, if it is over a quarter of the width.
+    tick: Option<f64>,
+    /// Each bin's start and end.
+    spans: Vec<[f64; 2]>,
+    /// The bin for each multiple of the width. With a tick, several may share one.
+    places: Vec<usize>,
+}
+
+impl Grid {
+    fn new(trials: &Trials, length: f64, width: f64, count: usize) -> Self {
+        let tick = coarse_tick(trials, width);
+        let mut grid = Self { width, tick, spans: Vec::new(), places: Vec::new() };
+        let edges: Vec<f64> =
+            (0..=count).map(|i| grid.last_tick((i as f64 * width).min(length))).collect();
+        grid.spans = edges.array_windows().copied().filter(|[from, to]| to > from).collect();
+        let place = |&edge: &f64| grid.spans.partition_point(|&[_, to]| to < edge);
+        grid.places = edges[1..].iter().map(place).collect();
+        grid
+    }
+
+    /// The last time, up to this one, at which a response could come.
+    fn last_tick(&self, time: f64) -> f64 {
+        self.tick.map_or(time, |tick| (time / tick + 1e-6).floor() * tick)
+    }
+
+    fn bin(&self, time: f64) -> usize {
+        self.places[((time / self.width - 1e-9) as usize).min(self.places.len() - 1)]
+    }
+}
+
 fn coarse_tick(trials: &Trials, width: f64) -> Option<f64> {
     let gaps = trials.iter().flat_map(|(times, _)| times.array_windows().map(|[a, b]| b - a));
     let tick = gaps.filter(|&gap| gap > 1e-9 * width).min_by(f64::total_cmp)?;
     let whole = |time: &f64| (time / tick - (time / tick).round()).abs() < 1e-6;
     let coarse = (width / 3.99..width * 24.0).contains(&tick);
     (coarse && trials.iter().all(|(times, _)| times.iter().all(whole))).then_some(tick)
+}
+
+/// Deals trials into blocks. The time watched is in units of the `longest` trial.
+fn blocks(trials: &Trials, grid: &Grid, longest: f64) -> Vec<Block> {
+    let bins = grid.spans.len();
+    let mut blocks = vec![Block::empty(bins); trials.len().min(BLOCKS)];
+    // In each block, the trials that end in each bin.
+    let mut endings = vec![vec![0.0; bins]; blocks.len()];
+    for (index, (times, length)) in trials.iter().enumerate() {
+        let block = &mut blocks[index % BLOCKS];
+        let last = grid.bin(length).min(bins - 1);
+        for &time in times {
+            block.counts[grid.bin(time).min(last)] += 1.0;
+        }
+        let [from, _] = grid.spans[last];
+        block.watched[last] += (grid.last_tick(length) - from).max(0.0);
+        endings[index % BLOCKS][last] += 1.0;
+    }
+    for (block, endings) in blocks.iter_mut().zip(endings) {
+        let mut longer_trials = 0.0;
+        for (bin, [from, to]) in grid.spans.iter().enumerate().rev() {
+            block.watched[bin] = (block.watched[bin] + longer_trials * (to - from)) / longest;
+            longer_trials += endings[bin];
+        }
+    }
+    blocks
 }
 
 impl Bins {
@@ -71,59 +143,35 @@ impl Bins {
             (8.0..=MAX_BINS).contains(&count),
             "a bin of {width} cuts a trial of {length} into {count} bins, and there must be from 8 to {MAX_BINS}"
         );
-        let tick = coarse_tick(trials, width);
-        let on_grid = |time: f64| tick.map_or(time, |tick| (time / tick + 1e-6).floor() * tick);
-        let edges: Vec<f64> =
-            (0..=count as usize).map(|i| on_grid((i as f64 * width).min(length))).collect();
-        let spans: Vec<[f64; 2]> =
-            edges.array_windows().copied().filter(|[from, to]| to > from).collect();
-        let place: Vec<usize> =
-            edges[1..].iter().map(|&to| spans.partition_point(|span| span[1] < to)).collect();
-        let bin = |time: f64| place[((time / width - 1e-9) as usize).min(place.len() - 1)];
-
-        let mut blocks = vec![Block::empty(spans.len()); trials.len().min(BLOCKS)];
-        let mut endings = vec![vec![0.0; spans.len()]; blocks.len()];
-        for (index, (times, length)) in trials.iter().enumerate() {
-            let (block, last) = (&mut blocks[index % BLOCKS], bin(length).min(spans.len() - 1));
-            times.iter().for_each(|&time| block.counts[bin(time).min(last)] += 1.0);
-            block.watched[last] += (on_grid(length) - spans[last][0]).max(0.0);
-            endings[index % BLOCKS][last] += 1.0;
-        }
-        for (block, endings) in blocks.iter_mut().zip(endings) {
-            let mut longer = 0.0;
-            for ((watched, [from, to]), ending) in
-                block.watched.iter_mut().zip(&spans).zip(endings).rev()
-            {
-                *watched = (*watched + longer * (to - from)) / length;
-                longer += ending;
-            }
-        }
-        let middle = |[from, to]: &[f64; 2]| (from + to + tick.unwrap_or(0.0)) / 2.0 / length;
-        let times = spans.iter().map(middle).map(|time| (time, time.ln())).collect();
-        Ok(Self {
-            length,
-            trials: trials.len(),
-            times,
-            whole: Block::sum(&blocks, std::iter::repeat(1.0)),
-            blocks,
-        })
+        let grid = Grid::new(trials, length, width, count as usize);
+        let blocks = blocks(trials, &grid, length);
+        let whole = Block::sum(&blocks, std::iter::repeat(1.0));
+        let middle = |[from, to]: &[f64; 2]| (from + to + grid.tick.unwrap_or(0.0)) / 2.0 / length;
+        let times = grid.spans.iter().map(middle).map(Time::new).collect();
+        Ok(Self { length, trials: trials.len(), times, blocks, whole })
     }
 
     /// The sum of a resample of the blocks.
     pub(super) fn resample(&self, rng: &mut Stream) -> Block {
-        let times = vec![Cell::new(0.0); self.blocks.len()];
-        redrawn(&times, rng).for_each(|times| times.set(times.get() + 1.0));
-        Block::sum(&self.blocks, times.into_iter().map(Cell::into_inner))
+        let mut times = vec![0.0; self.blocks.len()];
+        for _ in &self.blocks {
+            times[rng.random_range(0..self.blocks.len() as u32) as usize] += 1.0;
+        }
+        Block::sum(&self.blocks, times)
+    }
+
+    /// The responses in all the time watched, with the longest trial as the unit of time.
+    pub(super) fn mean_rate(&self) -> f64 {
+        self.whole.counts.iter().sum::<f64>() / self.whole.watched.iter().sum::<f64>()
     }
 
     /// The responses in each bin, for each unit of time.
     pub fn observed(&self) -> Vec<Observed> {
-        let bins = self.times.iter().zip(self.whole.counts.iter().zip(&self.whole.watched));
-        let point = |((time, _), (count, watched)): (&(f64, f64), (&f64, &f64))| Observed {
-            x: time * self.length,
-            value: count / (watched * self.length).max(f64::MIN_POSITIVE),
-            trials: self.trials as f64,
+        let point = |(bin, time): (usize, &Time)| {
+            let watched = (self.whole.watched[bin] * self.length).max(f64::MIN_POSITIVE);
+            let value = self.whole.counts[bin] / watched;
+            Observed { x: time.share * self.length, value, trials: self.trials as f64 }
         };
-        bins.map(point).collect()
+        self.times.iter().enumerate().map(point).collect()
     }
 }

@@ -16,129 +16,106 @@
 //! ```
 
 mod bins;
-mod curve;
+mod columns;
+mod likelihood;
+mod measures;
+mod models;
 mod runs;
-mod shape;
+mod starts;
 mod superimposition;
 
-use dopatime_tasks::Stopped;
+use std::sync::Arc;
+
+use dopatime_tasks::Axis;
+pub use dopatime_tasks::data::Trials;
+use dopatime_tasks::data::{Keyword, KeywordKind, Observations};
 
 pub use self::bins::Bins;
-pub(crate) use self::runs::PAIRS;
-pub use self::runs::{MEASURES, Run, Runs};
-pub use self::shape::Shape;
-pub(crate) use self::shape::accumulator_landmarks;
+use self::likelihood::MeanCurve;
+pub(crate) use self::measures::CORRELATIONS;
+pub use self::measures::measures;
+pub use self::models::Shape;
+pub(crate) use self::runs::raster;
+pub use self::runs::{MEASURES, Run, runs};
 pub use self::superimposition::{aligned, eta_squared};
-use crate::fit::require;
-use crate::{Analysis, Detail, Effort, FitError};
+use crate::registry::fit_each;
+use crate::{Analysis, CurveKind, Detail, Effort, Fit, FitError, FitTask, Fitter, PopulationOf};
 
-/// More trials than this are dealt into this many sets, and the sets are resampled.
-const BLOCKS: usize = 250;
-/// Fewer trials than this give no intervals.
-const FEWEST_RESAMPLED: usize = 5;
-/// A raster shows at most this many trials, and this many responses.
-const RASTER: (usize, usize) = (60, 12_000);
+const BIN: Keyword = Keyword {
+    name: "bin",
+    kind: KeywordKind::Number,
+    placeholder: "SECONDS",
+    help: "The width of the mean curve's bins, in the unit of the times (default: a 240th of a trial)",
+};
 
-/// Trials, each with its length and the times of its responses.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Trials {
-    times: Vec<f64>,
-    /// Where each trial starts in `times`, and its length.
-    trials: Vec<(usize, f64)>,
-    unsorted: bool,
+pub(crate) static FIT: FitTask = FitTask {
+    name: "peak",
+    title: "Peak procedure",
+    about: "Single trials' starts and stops, and the mean response curve",
+    example: "dopatime simulate peak --set trials=100 --table responses | dopatime fit peak -",
+    definitions: "The mean rate is base + ramp·t + a peak. peak_time and width, which is at half height, are the peak's own. \
+                  A trial's start and stop bound the run with the most responses beyond the trial's mean rate. Intervals \
+                  are 95%, from resampling trials. Responses within a trial are not independent, so AIC alone is falsely certain.",
+    layout: columns::LAYOUT,
+    settings: &[BIN],
+    models: Shape::NAMES,
+    default_models: 2,
+    axes: [
+        Axis { column: "time", label: "Time in trial (the data's unit)" },
+        Axis { column: "rate", label: "Responses per unit of time" },
+    ],
+    curve: CurveKind::Rate,
+    population: PopulationOf::Estimates,
+    own_tables: &[measures::CORRELATION_TABLE, superimposition::TABLE],
+    trial_table: Some(runs::TRIAL_TABLE),
+    build: |named, settings, _| {
+        let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
+        Ok(Arc::new(Models {
+            shapes: shapes.collect::<Result<_, _>>()?,
+            bin: settings.number(&BIN),
+        }))
+    },
+};
+
+struct Models {
+    shapes: Vec<Shape>,
+    bin: Option<f64>,
 }
 
-impl Trials {
-    /// Starts a trial.
-    pub fn begin(&mut self, length: f64) -> Result<(), FitError> {
-        require!(
-            (1e-12..=1e12).contains(&length),
-            "a trial's length must be above 0 and at most 1e12, but is {length}"
-        );
-        self.trials.push((self.times.len(), length));
-        Ok(())
+impl Fitter for Models {
+    fn models(&self) -> Vec<&str> {
+        self.shapes.iter().map(|shape| shape.name()).collect()
     }
 
-    /// Adds a response to the last trial, in any order, and tells whether it is within the trial:
-    /// after 0, and at most at its length.
-    #[inline(always)]
-    #[must_use]
-    pub fn respond(&mut self, time: f64) -> bool {
-        let Some(&(first, _)) =
-            self.trials.last().filter(|(_, length)| time > 0.0 && time <= *length)
-        else {
-            return false;
+    fn analyse(&self, observations: &Observations, effort: &Effort) -> Result<Analysis, FitError> {
+        let Observations::Times { trials, .. } = observations else {
+            return Err(FitError::ForeignData);
         };
-        self.unsorted |= self.times[first..].last().is_some_and(|&last| last > time);
-        self.times.push(time);
-        true
+        analyse(trials, &self.shapes, self.bin, effort)
     }
+}
 
-    /// Keeps only the trials that `keep` holds for, given their numbers from 0.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        let (mut trials, mut times) = (0, 0);
-        for index in (0..self.len()).filter(|&index| keep(index)) {
-            let own = self.span(index);
-            self.trials[trials] = (times, self.trials[index].1);
-            self.times.copy_within(own.clone(), times);
-            (trials, times) = (trials + 1, times + own.len());
-        }
-        self.trials.truncate(trials);
-        self.times.truncate(times);
+/// Fits each of `shapes` to counts in bins of this `width`, and sums up the trials' runs.
+pub fn analyse(
+    trials: &Trials,
+    shapes: &[Shape],
+    width: Option<f64>,
+    effort: &Effort,
+) -> Result<Analysis, FitError> {
+    let bins = Bins::new(trials, width)?;
+    let models: Vec<_> = shapes.iter().map(|&shape| MeanCurve::new(&bins, shape)).collect();
+    let mut fits = fit_each(&models, &bins.whole, effort)?;
+    let measures = measures(trials, effort)?;
+    for fit in &mut fits {
+        fit.estimates.extend_from_slice(&measures.estimates[..MEASURES.len()]);
     }
+    let raster = (effort.detail == Detail::Figure).then(|| raster(runs::first_trials(trials)));
+    Ok(Analysis { measures, raster, ..Analysis::new(fits, bins.observed()) })
+}
 
-    fn span(&self, index: usize) -> std::ops::Range<usize> {
-        self.trials[index].0..self.trials.get(index + 1).map_or(self.times.len(), |next| next.0)
-    }
-
-    /// The number of trials.
-    pub fn len(&self) -> usize {
-        self.trials.len()
-    }
-
-    /// Whether there are no trials.
-    pub fn is_empty(&self) -> bool {
-        self.trials.is_empty()
-    }
-
-    /// Each trial's responses, as they were given, and its length.
-    pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
-        (0..self.len()).map(|index| (&self.times[self.span(index)], self.trials[index].1))
-    }
-
-    /// Each trial's run, if it has one.
-    pub fn runs(&self) -> impl Iterator<Item = Option<Run>> {
-        self.iter().map(|(times, length)| match self.unsorted {
-            false => Run::find(times, length),
-            true => {
-                Run::find(crate::stats::Sample::from_iter(times.iter().copied()).values(), length)
-            }
-        })
-    }
-
-    /// The means and correlations of the trials' runs, with intervals from resampling trials.
-    pub fn summarise(&self, effort: &Effort) -> Result<Runs, Stopped> {
-        Runs::new(self.runs().flatten(), effort)
-    }
-
-    /// Fits each of `shapes` to counts in bins of this `width`, and sums up the runs.
-    pub fn analyse(
-        &self,
-        shapes: &[Shape],
-        width: Option<f64>,
-        effort: &Effort,
-    ) -> Result<Analysis, FitError> {
-        let (bins, runs) = (Bins::new(self, width)?, self.summarise(effort)?);
-        let mut fits =
-            shapes.iter().map(|&shape| bins.fit(shape, effort)).collect::<Result<Vec<_>, _>>()?;
-        fits.iter_mut().for_each(|fit| fit.estimates.extend_from_slice(&runs.means));
-        let shown = if effort.detail == Detail::Figure { RASTER.0 } else { 0 };
-        let every =
-            self.iter().take(shown).map(|(times, _)| times.len()).sum::<usize>().div_ceil(RASTER.1);
-        let sketch = |((times, _), run): ((&[f64], f64), _)| {
-            (times.iter().copied().step_by(every.max(1)).collect(), run)
-        };
-        let raster = self.iter().zip(self.runs()).take(shown).map(sketch).collect();
-        Ok(Analysis { runs: Some(runs), raster, ..Analysis::new(fits, bins.observed()) })
+impl Bins {
+    /// Fits rate(t) = base + ramp·t + gain·shape(t). Intervals come from resampling trials.
+    pub fn fit(&self, shape: Shape, effort: &Effort) -> Result<Fit, FitError> {
+        Ok(dopatime_infer::fit(&MeanCurve::new(self, shape), &self.whole, effort)?)
     }
 }

@@ -1,11 +1,15 @@
 //! The run of fast responding in a single trial.
 
-use dopatime_tasks::Stopped;
+use dopatime_infer::stats::Sample;
+use dopatime_tasks::data::{Observations, Trials};
+use dopatime_tasks::row;
 
-use super::BLOCKS;
-use crate::effort::redrawn;
-use crate::stats::{Moments, Sample};
-use crate::{Effort, Estimate};
+use crate::{FitError, Mark, Raster, TrialTable};
+
+/// A raster shows at most this many trials.
+const RASTER_TRIALS: usize = 60;
+/// A raster is thinned to at most this many responses.
+const RASTER_RESPONSES: usize = 12_000;
 
 /// A trial's run of fast responding, as Church, Meck and Gibbon (1994) define it.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -34,18 +38,22 @@ impl Run {
     pub fn find(times: &[f64], length: f64) -> Option<Self> {
         // Rounding must not settle a tie, or the unit of time would.
         const TIE: f64 = 1e-9;
-        let (rate, first) =
-            (times.len() as f64 / length, *times.first().filter(|_| times.len() >= 4)?);
-        let (mut best, mut most) = (Self { start: first, stop: first }, 0.0);
-        let (mut start, mut responses) = (first, 0.0);
+        let &[first, _, _, _, ..] = times else { return None };
+        let rate = times.len() as f64 / length;
+        let mut best = Self { start: first, stop: first };
+        let mut most = 0.0;
+        let mut start = first;
+        let mut responses = 0.0;
         for &time in times {
             if responses - rate * (time - start) < -TIE {
-                (start, responses) = (time, 0.0);
+                start = time;
+                responses = 0.0;
             }
             responses += 1.0;
             let excess = responses - rate * (time - start);
             if excess > most + TIE {
-                (best, most) = (Self { start, stop: time }, excess);
+                best = Self { start, stop: time };
+                most = excess;
             }
         }
         Some(best)
@@ -57,78 +65,45 @@ impl Run {
     }
 }
 
-/// The pairs of [`MEASURES`] that are correlated.
-pub(crate) const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
-
-/// The moments of each measure, and of each pair's sum, which gives their covariance.
-#[derive(Clone, Copy, Default)]
-struct Sums([Moments; 10]);
-
-impl Sums {
-    fn merged<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
-        all.fold(Self::default(), |mut sum, more| {
-            sum.0.iter_mut().zip(more.0).for_each(|(sum, more)| sum.merge(more));
-            sum
-        })
-    }
-
-    /// The mean of a measure or, from 4 on, the correlation of a pair.
-    fn statistic(&self, index: usize) -> Option<f64> {
-        let Some(&(a, b)) = index.checked_sub(4).map(|pair| &PAIRS[pair]) else {
-            return (self.0[index].count > 0.0).then_some(self.0[index].mean);
-        };
-        let [first, second, sum] = [a, b, index].map(|i| self.0[i].variance());
-        let defined = self.0[a].count > 2.0 && self.0[a].varies() && self.0[b].varies();
-        defined.then(|| ((sum - first - second) / (2.0 * (first * second).sqrt())).clamp(-1.0, 1.0))
-    }
-}
-
-/// What the runs of many trials come to.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Runs {
-    /// The trials that have a run.
-    pub trials: u64,
-    /// The mean of each of [`MEASURES`].
-    pub means: Vec<Estimate>,
-    /// The correlation of each pair: start with stop, spread and middle; stop with spread and
-    /// middle; and spread with middle.
-    pub correlations: Vec<Estimate>,
-}
-
-impl Runs {
-    pub(super) fn new(runs: impl Iterator<Item = Run>, effort: &Effort) -> Result<Self, Stopped> {
-        let (mut blocks, mut trials) = (Vec::<Sums>::new(), 0);
-        for measures in runs.map(Run::measures) {
-            blocks.resize((trials + 1).min(BLOCKS), Sums::default());
-            let values = measures.into_iter().chain(PAIRS.map(|(a, b)| measures[a] + measures[b]));
-            blocks[trials % BLOCKS].0.iter_mut().zip(values).for_each(|(sums, x)| sums.push(x));
-            trials += 1;
+/// Each trial's run, if it has one.
+pub fn runs(trials: &Trials) -> impl Iterator<Item = Option<Run>> {
+    trials.iter().map(|(times, length)| {
+        if times.is_sorted() {
+            return Run::find(times, length);
         }
-        let whole = Sums::merged(blocks.iter());
-        let resampled = effort.resample(|rng| {
-            let sums = Sums::merged(redrawn(&blocks, rng));
-            std::array::from_fn::<_, 10, _>(|index| sums.statistic(index))
-        })?;
-        let estimate = |index: usize| {
-            let (value, sample) = (
-                whole.statistic(index),
-                Sample::from_iter(resampled.iter().filter_map(|r| r[index])),
-            );
-            let (least, most) = if index < 4 { (0.0, f64::MAX) } else { (-1.0, 1.0) };
-            let interval = value
-                .filter(|_| trials >= super::FEWEST_RESAMPLED)
-                .and_then(|value| sample.stretched(value, blocks.len(), 1.0));
-            let name =
-                MEASURES.get(index).map_or("correlation".into(), |name| format!("mean_{name}"));
-            Estimate {
-                interval: interval.map(|(low, high)| (low.max(least), high.min(most))),
-                ..Estimate::new(name, value)
-            }
+        Run::find(Sample::from_iter(times.iter().copied()).values(), length)
+    })
+}
+
+pub(super) const TRIAL_TABLE: TrialTable = TrialTable {
+    columns: &["trial_length", "responses", "start", "stop", "spread", "middle"],
+    rows: |observations, rows| {
+        let Observations::Times { trials, .. } = observations else {
+            return Err(FitError::ForeignData);
         };
-        Ok(Self {
-            trials: trials as u64,
-            means: (0..4).map(estimate).collect(),
-            correlations: (4..10).map(estimate).collect(),
-        })
-    }
+        for ((times, length), run) in trials.iter().zip(runs(trials)) {
+            let [start, stop, spread, middle] =
+                run.map_or([None; 4], |run| run.measures().map(Some));
+            rows(&row![length, times.len(), start, stop, spread, middle])?;
+        }
+        Ok(())
+    },
+};
+
+/// The responses and runs of as many trials as a raster shows.
+pub(super) fn first_trials(trials: &Trials) -> Vec<(Vec<f64>, Option<Run>)> {
+    let shown = || trials.iter().take(RASTER_TRIALS).map(|(times, _)| times);
+    let every = shown().map(<[f64]>::len).sum::<usize>().div_ceil(RASTER_RESPONSES).max(1);
+    let thinned = shown().map(|times| times.iter().copied().step_by(every).collect());
+    thinned.zip(runs(trials)).collect()
+}
+
+/// Trials' responses, with their starts and stops marked.
+pub(crate) fn raster(trials: Vec<(Vec<f64>, Option<Run>)>) -> Raster {
+    let mark = |name: &str, time: fn(Run) -> f64| Mark {
+        name: name.into(),
+        times: trials.iter().map(|(_, run)| run.map(time)).collect(),
+    };
+    let marks = vec![mark("start", |run| run.start), mark("stop", |run| run.stop)];
+    Raster { trials: trials.into_iter().map(|(times, _)| times).collect(), marks }
 }

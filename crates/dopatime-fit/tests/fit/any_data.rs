@@ -1,10 +1,8 @@
 //! Whatever the data, a fit ends, and its numbers are finite and in order.
 
 use dopatime_fit::bisection::{self, Counts, Lapse};
-use dopatime_fit::mfft::{Score, Scores, THEORIES, Theory};
 use dopatime_fit::peak::{self, Trials};
 use dopatime_fit::{Detail, Effort, Fit, Status};
-use dopatime_tasks::Task;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -74,22 +72,11 @@ proptest! {
             trials.begin(length * ticks)?;
             times.iter().for_each(|x| _ = trials.respond(((centre + (x - 0.5) * 10_f64.powf(spread)) * ticks).round()));
         }
-        let analysis = trials.analyse(&peak::Shape::ALL, None, &effort())?;
+        let analysis = peak::analyse(&trials, &peak::Shape::ALL, None, &effort())?;
         prop_assert!(analysis.observed.iter().all(|point| point.value.is_finite()));
         for mut fit in analysis.fits {
             fit.estimates.retain(|estimate| !estimate.name.starts_with("mean_"));
             assert_sound(&fit);
         }
-    }
-}
-
-proptest! {
-    #![proptest_config(config(12))]
-
-    #[test]
-    fn any_scores(rows in vec((0..12_u32, 1..4_u32, -0.3..1.3_f64), 1..40), trials in 1..30_u32, theory in 0..3_usize) {
-        let score = |&(subject, seconds, share): &(u32, u32, f64)| Score { subject, seconds: 2 * seconds - 1, correct: (share.clamp(0.0, 1.0) * f64::from(trials)) as u32, trials };
-        let theory = Theory::published(THEORIES[theory].0, &Task::named("mfft")?.settings(), 1)?;
-        assert_sound(&Scores::new(rows.iter().map(score))?.fit(&theory, &effort())?);
     }
 }

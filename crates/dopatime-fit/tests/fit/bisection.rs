@@ -161,5 +161,5 @@ fn subjects_who_cannot_be_fitted_are_told_apart_and_get_no_interval() {
 #[test]
 fn a_poor_fit_has_a_small_p() {
     assert!(fit([0, 1, 6, 13, 18, 20, 20]).value("p_fit").unwrap() > 0.1);
-    assert!(fit([0, 12, 2, 17, 8, 20, 20]).value("p_fit").is_none_or(|p| p < 0.02));
+    assert!(fit([0, 1, 14, 6, 18, 20, 20]).value("p_fit").unwrap() < 0.02);
 }

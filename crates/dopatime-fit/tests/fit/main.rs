@@ -2,6 +2,4 @@
 
 mod any_data;
 mod bisection;
-mod groups;
-mod mfft;
 mod peak;

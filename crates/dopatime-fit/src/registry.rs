@@ -1,0 +1,203 @@
+//! What other code needs to know of a task's fits in order to serve them.
+
+use std::sync::Arc;
+
+use dopatime_infer::{Effort, Fit, SingleFit};
+use dopatime_tasks::data::{DataLayout, Keyword, Keywords, Observations, Set};
+use dopatime_tasks::{Axis, Datum, Stopped, UnknownName, find_name};
+
+use crate::{Analysis, FITS, FitError, FitTable, TaskTable};
+
+/// A task's chosen models, with their settings checked.
+pub trait Fitter: Send + Sync {
+    /// The models' names.
+    fn models(&self) -> Vec<&str>;
+
+    /// Analyses one set of data. The analysis has no labels yet.
+    fn analyse(&self, observations: &Observations, effort: &Effort) -> Result<Analysis, FitError>;
+}
+
+impl dyn Fitter {
+    /// Analyses a labelled set. Its random numbers depend on its labels, and on no other set.
+    pub fn analyse_set(&self, set: &Set, effort: &Effort) -> Result<Analysis, FitError> {
+        let own =
+            set.labels.iter().fold(*effort, |effort, label| effort.named(&label.to_lowercase()));
+        Ok(Analysis { labels: set.labels.clone(), ..self.analyse(&set.observations, &own)? })
+    }
+}
+
+/// Fits each of `models` to the same data, ready to be compared if there are several.
+pub(crate) fn fit_each<const N: usize, M: SingleFit<N>>(
+    models: &[M],
+    data: &M::Data,
+    effort: &Effort,
+) -> Result<Vec<Fit>, Stopped> {
+    if let [only] = models {
+        return Ok(vec![Fit { resampled: Vec::new(), ..dopatime_infer::fit(only, data, effort)? }]);
+    }
+    models.iter().map(|model| dopatime_infer::fit_among_rivals(model, data, effort)).collect()
+}
+
+/// What a task's curve shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CurveKind {
+    /// A share of trials, at a few values.
+    Proportion,
+    /// A rate of responding, in many bins of time.
+    Rate,
+}
+
+/// What a task's population is a model of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PopulationOf {
+    /// The subjects' trials, by each model's likelihood. Its evidence compares the models.
+    Trials,
+    /// Each subject's own estimates, with their standard errors, as no likelihood can be trusted.
+    Estimates,
+}
+
+/// Takes the values of one trial after another.
+pub type TrialRows<'a> = dyn FnMut(&[Datum]) -> Result<(), Stopped> + 'a;
+
+/// The table `trials`. It is as long as the data, so it is streamed and not stored.
+#[derive(Clone, Copy, Debug)]
+pub struct TrialTable {
+    /// Its columns, after those that name a trial.
+    pub columns: &'static [&'static str],
+    /// Gives the values in those columns for each of a set's trials, in order.
+    pub rows: fn(&Observations, &mut TrialRows) -> Result<(), FitError>,
+}
+
+type Build = fn(&[&str], &Keywords, u64) -> Result<Arc<dyn Fitter>, FitError>;
+
+/// A task that can be fitted.
+pub struct FitTask {
+    /// Its name, which is that of the simulated task.
+    pub name: &'static str,
+    /// Its full name.
+    pub title: &'static str,
+    /// What its fit gives, in a line.
+    pub about: &'static str,
+    /// A command that fits it.
+    pub example: &'static str,
+    /// What its numbers mean.
+    pub definitions: &'static str,
+    /// The columns of its data.
+    pub layout: DataLayout,
+    /// The choices that its models have.
+    pub settings: &'static [Keyword],
+    /// The names of its models.
+    pub models: &'static [&'static str],
+    /// How many of the first of those are fitted when none is named.
+    pub default_models: usize,
+    /// The x and y of its curve.
+    pub axes: [Axis; 2],
+    /// What that curve shows.
+    pub curve: CurveKind,
+    /// What its population is a model of.
+    pub population: PopulationOf,
+    /// Its tables beyond those that every fit has.
+    pub own_tables: &'static [TaskTable],
+    /// Its table of single trials, if it has one.
+    pub trial_table: Option<TrialTable>,
+    /// From the models that were named, which may be none, the settings and the seed.
+    pub(crate) build: Build,
+}
+
+impl FitTask {
+    /// The task with this name.
+    pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
+        Ok(FITS[find_name("task with a fit", name, FITS.iter().map(|task| task.name))?])
+    }
+
+    /// All its keywords: those of its columns, and then its settings.
+    pub fn keywords(&self) -> Vec<Keyword> {
+        [&self.layout.keywords(), self.settings].concat()
+    }
+
+    /// Its tables, the main one first, but for the [`trial_table`](Self::trial_table). Those of a
+    /// population need subjects: a column that was `named` for them, or the layout's own.
+    pub fn tables(&self, subject_named: bool) -> Vec<FitTable> {
+        let mut tables = FitTable::OF_SETS.to_vec();
+        tables.extend(self.own_tables.iter().map(FitTable::Own));
+        if subject_named || self.layout.subjects.is_some() {
+            tables.extend(FitTable::OF_POPULATIONS);
+        }
+        tables
+    }
+
+    /// The `named` models, or the default ones, with these `settings`. `all` stands for every model.
+    pub fn fitter(
+        &self,
+        named: &[String],
+        settings: &Keywords,
+        seed: u64,
+    ) -> Result<Arc<dyn Fitter>, FitError> {
+        let mut models = indexmap::IndexSet::<&str>::new();
+        for name in named {
+            let choices = self.models.iter().copied().chain(["all"]);
+            match self.models.get(find_name(format_args!("{} model", self.name), name, choices)?) {
+                Some(model) => _ = models.insert(model),
+                None => models.extend(self.models),
+            }
+        }
+        (self.build)(&Vec::from_iter(models), settings, seed)
+    }
+
+    /// The `named` models or, if there are none, the default ones.
+    pub(crate) fn or_default<'a>(&self, named: &'a [&'a str]) -> &'a [&'a str] {
+        if named.is_empty() { &self.models[..self.default_models] } else { named }
+    }
+}
+
+impl std::fmt::Debug for FitTask {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// Declares a task's enum of models. Each line is a variant, its name, and the module whose type of
+/// the variant's name is the model.
+macro_rules! models {
+    ($(#[$doc:meta])* $shape:ident of $folder:ident, as $chosen:ident {
+        $($(#[$about:meta])* $variant:ident = $name:literal in $module:ident,)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $shape {
+            $($(#[$about])* $variant,)*
+        }
+
+        impl $shape {
+            /// All of them.
+            pub const ALL: [Self; Self::NAMES.len()] = [$(Self::$variant),*];
+            pub(crate) const NAMES: &[&str] = &[$($name),*];
+
+            /// Its name as a `--model`.
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+
+            /// The one with this name.
+            pub fn named(name: &str) -> Result<Self, dopatime_tasks::UnknownName> {
+                let what = concat!(stringify!($folder), " model");
+                Ok(Self::ALL[dopatime_tasks::find_name(what, name, Self::NAMES.iter().copied())?])
+            }
+        }
+
+        /// `$chosen!(shape, Model => expression)` evaluates the expression with `Model` as the
+        /// shape's type, so that inner loops are compiled for each model.
+        macro_rules! $chosen {
+            ($value:expr, $model:ident => $body:expr) => {
+                match $value {
+                    $($shape::$variant => {
+                        type $model = $crate::$folder::models::$module::$variant;
+                        $body
+                    })*
+                }
+            };
+        }
+        pub(super) use $chosen;
+    };
+}
+pub(crate) use models;

@@ -1,0 +1,174 @@
+//! The tables that a fit has.
+
+use dopatime_infer::{Detail, Estimate};
+use dopatime_runner::Table;
+use dopatime_tasks::{Datum, row};
+
+use crate::{FitTask, Results};
+
+/// One line of a [`Sketch`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    /// Its entry in the legend.
+    pub label: String,
+    /// Its x and y values.
+    pub points: Vec<(f64, f64)>,
+}
+
+/// What a task wants drawn beside one of its own tables.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sketch {
+    /// Its title.
+    pub title: String,
+    /// What x is.
+    pub x_label: &'static str,
+    /// What y is.
+    pub y_label: &'static str,
+    /// The ends of the y axis, if they are not to follow the data.
+    pub y_limits: Option<(f64, f64)>,
+    /// Its lines.
+    pub lines: Vec<Line>,
+}
+
+/// A table that only one task has.
+#[derive(Debug)]
+pub struct TaskTable {
+    pub(crate) name: &'static str,
+    pub(crate) heading: &'static str,
+    pub(crate) about: &'static str,
+    /// Whether it needs each set's bootstrap.
+    pub(crate) has_intervals: bool,
+    pub(crate) make: fn(&Results) -> Table,
+    /// Its figures.
+    pub sketch: fn(&Results) -> Vec<Sketch>,
+}
+
+/// What each set's analysis must hold for a table to be made from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    /// How much of its curves.
+    pub detail: Detail,
+    /// Whether it must have been resampled.
+    pub bootstrap: bool,
+}
+
+/// One of a fit's tables.
+#[derive(Clone, Copy, Debug)]
+pub enum FitTable {
+    /// The main one, with each model's estimates for each set.
+    Fits,
+    /// The data's curves beside the fitted ones.
+    Curves,
+    /// Which model fits best.
+    Comparison,
+    /// Each group's typical subject.
+    Groups,
+    /// The differences between groups.
+    Contrasts,
+    /// The population's means, effects and spreads.
+    Population,
+    /// Each subject's estimates, with the population's help.
+    Subjects,
+    /// Every posterior draw of the population.
+    Draws,
+    /// One of the task's own.
+    Own(&'static TaskTable),
+}
+
+impl FitTable {
+    pub(crate) const OF_SETS: [Self; 3] = [Self::Fits, Self::Curves, Self::Comparison];
+    pub(crate) const OF_POPULATIONS: [Self; 5] =
+        [Self::Groups, Self::Contrasts, Self::Population, Self::Subjects, Self::Draws];
+
+    /// Its name, which is also that of its file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fits => "fits",
+            Self::Curves => "curves",
+            Self::Comparison => "comparison",
+            Self::Groups => "groups",
+            Self::Contrasts => "contrasts",
+            Self::Population => "population",
+            Self::Subjects => "subjects",
+            Self::Draws => "draws",
+            Self::Own(table) => table.name,
+        }
+    }
+
+    /// Its heading in a report.
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Fits => "Estimates",
+            Self::Curves => "Fitted curves",
+            Self::Comparison => "Comparison",
+            Self::Groups => "Groups",
+            Self::Contrasts => "Contrasts",
+            Self::Population => "Population",
+            Self::Subjects => "Subjects",
+            Self::Draws => "Draws",
+            Self::Own(table) => table.heading,
+        }
+    }
+
+    /// What a report says of it.
+    pub fn about(self, task: &FitTask) -> &'static str {
+        match self {
+            Self::Fits => task.definitions,
+            Self::Curves => "Bands are 95% intervals.",
+            Self::Comparison => {
+                "A winner has the lowest AIC in 95% of resamples, and does not miss the data."
+            }
+            Self::Groups => {
+                "Each group's typical subject, from one model of all subjects: posterior means with 95% intervals."
+            }
+            Self::Contrasts => "The second group's typical subject less the first's.",
+            Self::Population => {
+                "Means, effects and standard deviations, on each parameter's link scale. A factor's effects sum to zero."
+            }
+            Self::Subjects => "Each subject's estimates, given its own data and the population's.",
+            Self::Draws => "Every posterior draw of the population's terms.",
+            Self::Own(table) => table.about,
+        }
+    }
+
+    /// What it needs of each set's analysis, in this `task`.
+    pub fn needs(self, task: &FitTask) -> Needs {
+        let bootstrap = match self {
+            Self::Fits | Self::Curves | Self::Comparison => true,
+            Self::Own(table) => table.has_intervals,
+            _ => task.population == crate::PopulationOf::Estimates,
+        };
+        let detail = if self == Self::Curves { Detail::Curve } else { Detail::Estimates };
+        Needs { detail, bootstrap }
+    }
+}
+
+impl PartialEq for FitTable {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+/// The columns of an estimate and its interval.
+pub fn with_interval(name: &str) -> [String; 3] {
+    [name.into(), format!("{name}_low"), format!("{name}_high")]
+}
+
+/// The values in those columns.
+pub fn cells<'a>(estimate: Option<&Estimate>) -> [Datum<'a>; 3] {
+    let (low, high) = estimate.and_then(|estimate| estimate.interval).unzip();
+    row![estimate.and_then(|estimate| estimate.value), low, high]
+}
+
+/// An empty table whose first columns are the user's `labels`, and the rest its `own`. A label that
+/// has the name of one of those is told apart.
+pub fn labelled(
+    name: &str,
+    labels: &[String],
+    own: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Table {
+    let own: Vec<String> = own.into_iter().map(|column| column.as_ref().into()).collect();
+    let apart =
+        |label: &String| if own.contains(label) { format!("by_{label}") } else { label.clone() };
+    Table::new(name, labels.iter().map(apart).chain(own.iter().cloned()))
+}

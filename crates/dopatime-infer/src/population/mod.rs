@@ -1,0 +1,5 @@
+//! One model of all subjects' trials.
+
+mod formula;
+
+pub use formula::{Formula, FormulaError};
