@@ -22,11 +22,11 @@ mod error;
 mod experiment;
 mod folder;
 pub mod import;
+mod input;
 mod record;
 mod writer;
 
 // So that a program can depend on this crate alone.
-pub use dopatime_fit as fit;
 pub use dopatime_runner as runner;
 
 pub use aligned::short_number;
@@ -35,3 +35,23 @@ pub use experiment::{ExperimentFile, schema};
 pub use folder::{Folder, Overwrite};
 pub use record::{FORMAT_VERSION, RECORD_FILE, Record};
 pub use writer::{Format, TableWriter, widen, write_table};
+
+/// Lets serde store a type as the text that it is parsed from.
+macro_rules! stored_as_text {
+    ($type:ty) => {
+        impl TryFrom<String> for $type {
+            type Error = $crate::FileError;
+
+            fn try_from(text: String) -> Result<Self, Self::Error> {
+                text.parse()
+            }
+        }
+
+        impl From<$type> for String {
+            fn from(value: $type) -> Self {
+                value.to_string()
+            }
+        }
+    };
+}
+use stored_as_text;

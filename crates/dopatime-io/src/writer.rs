@@ -132,6 +132,11 @@ fn is_formula(text: &str) -> bool {
         && (text.starts_with('=') || !signed_number())
 }
 
+/// A cell without the apostrophe that [`Format::Csv`] puts before a formula.
+pub(crate) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
+}
+
 /// Writes a whole table.
 pub fn write_table(table: &Table, format: Format, out: impl Write) -> io::Result<()> {
     let mut writer = TableWriter::new(out, format, &table.columns)?;

@@ -1,209 +1,233 @@
-//! Rows into the sets of `--by` and `--subject`.
+//! Rows into sets, by their labels.
 
-use dopatime_tasks::same_name;
-use indexmap::IndexSet;
+use std::borrow::Cow;
 
-use super::labels::{Sets, essence, order};
-use super::row::{Column, Fault, Row};
-use super::scan::Scan;
-use super::{Dataset, Outline, Selection};
+use dopatime_tasks::data::{Dataset, Observations, Outline, Set};
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::Selection;
+use super::oddities::{Oddities, pooled_note};
+use super::selection::{Label, Labelling, Role};
 use crate::FileError;
+use crate::input::columns::{Column, Columns};
+use crate::input::labels::{Combination, Combinations};
+use crate::input::names::first_few;
+use crate::input::row::{Fault, Row};
+use crate::input::scan::Scanned;
 
 /// The most sets in one analysis.
 const MAX_SETS: usize = 1_000_000;
 
-struct Set<T> {
-    data: T,
-    /// Its first value of each column that it should not be mixing.
-    first: [Option<String>; 2],
+/// Sorts rows into sets, each of which gathers a `T`.
+pub(super) struct Sorter<T> {
+    labelling: Labelling,
+    combinations: Combinations,
+    /// The data of each combination of labels.
+    sets: Vec<T>,
+    oddities: Oddities,
 }
 
-pub(super) struct Sorter<T> {
-    /// The columns that label a set. Only an interval's may be absent.
-    columns: Vec<Column>,
-    subject: Option<Column>,
-    interval: Option<Column>,
-    numbers: Sets,
-    sets: Vec<Set<T>>,
-    /// The columns `group` and `subject`, and whether any set mixes their values.
-    watched: [(Column, bool); 2],
-    /// Each subject's first file, and those that are in others too.
-    homes: (Sets, Vec<usize>, IndexSet<usize>),
-    /// The last row's file and set, and its values of the columns that decide those.
-    last: (Option<usize>, usize, Vec<(Column, String)>),
+#[inline]
+fn label_text<'a>(row: &Row<'a>, label: Label) -> Result<Cow<'a, str>, Fault> {
+    let column = label.column;
+    if label.role != Role::Covariate {
+        return match row.label(column) {
+            Err(Fault::Blank(_)) if !label.is_required() => Ok("".into()),
+            other => other,
+        };
+    }
+    match row.number(column) {
+        Ok(number) => Ok(number.to_string().into()),
+        Err(Fault::Blank(_)) => Err(row.fatal(
+            column,
+            ", and --effects needs its value in every row; fill it in, or leave these rows out with --where",
+        )),
+        Err(_) => Err(row.fatal(
+            column,
+            ", which is not a number; a column of --effects that names conditions belongs in --by too",
+        )),
+    }
 }
 
 impl<T: Default> Sorter<T> {
-    pub fn new(selection: &Selection, scan: &mut Scan, interval: Option<Column>) -> Self {
-        let mut names: Vec<&String> = Vec::new();
-        for name in selection.by.iter().chain(&selection.subject) {
-            names.retain(|known| !same_name(known, name));
-            names.push(name);
-        }
-        let option =
-            |name| if Some(name) == selection.subject.as_ref() { "--subject" } else { "--by" };
-        let mut columns: Vec<_> =
-            names.into_iter().map(|name| scan.need(name, option(name))).collect();
-        let subject = selection.subject.as_ref().and(columns.last().copied());
-        columns.extend(interval);
-        let watched = [&["group"][..], &["subject", "participant"]]
-            .map(|names| (scan.column(None, names, None), false));
-        Self {
-            columns,
-            subject,
-            interval,
-            numbers: Sets::default(),
-            sets: Vec::new(),
-            watched,
-            homes: Default::default(),
-            last: Default::default(),
-        }
+    pub fn new(
+        labelling: Labelling,
+        columns: &mut Columns,
+        selection: &Selection,
+    ) -> Result<Self, FileError> {
+        let oddities = Oddities::new(&labelling, columns, selection.reading.files.len())?;
+        let combinations = Combinations::new(labelling.labels.len());
+        Ok(Self { labelling, combinations, sets: Vec::new(), oddities })
     }
 
-    /// The number of a row's set, and its data.
+    /// The columns that it reads.
+    pub fn columns(&self) -> impl Iterator<Item = Column> {
+        self.labelling.labels.iter().map(|label| label.column).chain(self.oddities.columns())
+    }
+
+    /// The number of a row's set.
     #[inline]
-    pub fn set(&mut self, row: &Row) -> Result<(usize, &mut T), Fault> {
-        let (file, number, cells) = &self.last;
-        let same =
-            *file == Some(row.file) && cells.iter().all(|(column, text)| row.text(*column) == text);
-        let number = if same { *number } else { self.sort(row)? };
-        Ok((number, &mut self.sets[number].data))
+    pub fn sort(&mut self, row: &Row) -> Result<usize, Fault> {
+        let set = self.find(row)?;
+        self.oddities.watch(row, set);
+        Ok(set)
     }
 
-    /// The data of the last row's set.
-    pub fn latest(&mut self) -> &mut T {
-        &mut self.sets[self.last.1].data
+    /// Takes note of the set of a row that has nothing to use, so that it is named if no row has.
+    pub fn remember_unused(&mut self, row: &Row) {
+        // A row that has no labels either is only counted.
+        self.find(row).ok();
     }
 
-    #[inline(never)]
-    fn sort(&mut self, row: &Row) -> Result<usize, Fault> {
-        if self.sets.is_empty() {
-            let by_already = |own: Column| {
-                self.columns.iter().any(|&c| c != own && row.name(c) == row.name(own))
-            };
-            if let Some(unused) =
-                self.interval.filter(|&interval| !row.has(interval) || by_already(interval))
-            {
-                self.interval = self
-                    .columns
-                    .iter()
-                    .copied()
-                    .find(|&c| c != unused && row.name(c) == row.name(unused));
-                self.columns.pop();
+    #[inline]
+    fn find(&mut self, row: &Row) -> Result<usize, Fault> {
+        if self.labelling.labels.is_empty() && !self.sets.is_empty() {
+            return Ok(0);
+        }
+        let mut texts = SmallVec::<[Cow<str>; 4]>::new();
+        for &label in &self.labelling.labels {
+            texts.push(label_text(row, label)?);
+        }
+        let set = self.combinations.number(&texts);
+        if set >= MAX_SETS {
+            let cause = format!("--by and --subject may make at most {MAX_SETS} sets of rows");
+            return Err(Fault::Fatal(row.error(cause)));
+        }
+        if set == self.sets.len() {
+            self.sets.push(T::default());
+        }
+        Ok(set)
+    }
+
+    #[inline]
+    pub fn data(&mut self, set: usize) -> &mut T {
+        &mut self.sets[set]
+    }
+
+    /// The sets in order of their labels, each made into its final form. One that has none is named.
+    pub fn finish(
+        mut self,
+        scanned: Scanned,
+        mut make: impl FnMut(T) -> Option<Observations>,
+    ) -> Result<Dataset, FileError> {
+        let Scanned { columns, mut notes, skipped, digest } = scanned;
+        let mut made = Vec::new();
+        let mut empty = Vec::new();
+        for (set, data) in std::mem::take(&mut self.sets).into_iter().enumerate() {
+            match make(data) {
+                Some(observations) => made.push((set, observations)),
+                None => empty.push(set),
             }
         }
-        self.columns.iter().try_for_each(|&column| row.label(column).map(drop))?;
-        let number = self.numbers.number(self.columns.iter().map(|&column| row.text(column)));
-        if number == self.sets.len() {
-            if number == MAX_SETS {
-                return Err(Fault::Fatal(format!(
-                    "--by and --subject may make at most {MAX_SETS} sets of rows"
-                )));
-            }
-            self.sets.push(Set { data: T::default(), first: [None, None] });
-        }
-        let set = &mut self.sets[number];
-        for ((column, mixed), first) in
-            self.watched.iter_mut().zip(&mut set.first).filter(|((_, mixed), _)| !mixed)
-        {
-            let (text, first) =
-                (row.text(*column), first.get_or_insert_with(|| row.text(*column).into()));
-            *mixed = first != text && essence(first) != essence(text);
-        }
-
-        let named = self.subject.or(Some(self.watched[1].0).filter(|&column| row.has(column)));
-        let identity = named.as_ref().map_or(&self.columns[..], std::slice::from_ref);
-        let (subjects, homes, scattered) = &mut self.homes;
-        let subject = subjects.number(identity.iter().map(|&column| row.text(column)));
-        homes.resize(homes.len().max(subject + 1), row.file);
-        if homes[subject] != row.file && !identity.is_empty() {
-            scattered.insert(subject);
-        }
-        let (file, last, cells) = &mut self.last;
-        if file.replace(row.file).is_none() {
-            let columns =
-                self.columns.iter().copied().chain(self.watched.map(|(column, _)| column));
-            *cells = columns
-                .filter(|&column| row.has(column))
-                .map(|column| (column, String::new()))
-                .collect();
-        }
-        cells.iter_mut().for_each(|(column, text)| row.text(*column).clone_into(text));
-        *last = number;
-        Ok(number)
-    }
-
-    /// The sets, each made into its final form or dropped. `pools_subjects` is whether the analysis
-    /// is meant for several subjects at once.
-    pub fn finish<U>(
-        self,
-        scan: &Scan,
-        pools_subjects: bool,
-        mut make: impl FnMut(usize, T) -> Result<Option<U>, FileError>,
-    ) -> Result<Dataset<U>, FileError> {
-        let mut sets = Vec::new();
-        for (number, set) in self.sets.into_iter().enumerate() {
-            sets.extend(
-                make(number, set.data)?.map(|data| (self.numbers.labels(number).to_vec(), data)),
-            );
-        }
-        if sets.is_empty() {
+        if made.is_empty() {
             return Err(FileError::general(format!(
                 "no trial is left to use: {}",
-                scan.notes().join("; ")
+                notes.join("; ")
             )));
         }
-        sets.sort_by(|(a, _), (b, _)| {
-            a.iter()
-                .zip(b)
-                .map(|(a, b)| order(a, b))
-                .find(|order| order.is_ne())
-                .unwrap_or(std::cmp::Ordering::Equal)
-        });
 
-        let mut notes = scan.notes();
-        notes.extend(
-            self.numbers
-                .merged
+        let used: Vec<_> = made.iter().map(|&(set, _)| set).collect();
+        let places = self.places_to_keep(&used, &columns, &mut notes);
+        notes.extend(self.note_on_empty(&empty, &used, &places));
+        notes.extend(self.combinations.columns.iter().flat_map(|levels| &levels.notes).cloned());
+        notes.extend(self.oddities.notes(&columns));
+        notes.append(&mut self.labelling.notes);
+
+        let ranks: Vec<_> = self.combinations.columns.iter().map(|levels| levels.ranks()).collect();
+        made.sort_by_cached_key(|&(set, _)| {
+            let levels = self.combinations.levels(set);
+            places
                 .iter()
-                .map(|(own, first)| format!("`{own}` is taken to be the same as `{first}`")),
-        );
-        for ((column, mixed), option) in self
-            .watched
-            .into_iter()
-            .zip(["--by", "--subject"])
-            .take(if pools_subjects { 1 } else { 2 })
-        {
-            let name = scan.found(column).filter(|_| mixed);
-            notes.extend(name.map(|name| {
-                format!("rows that differ in `{name}` are pooled; {option} {name} fits them apart")
-            }));
-        }
-        let (subjects, _, scattered) = self.homes;
-        if !scattered.is_empty() {
-            let names: Vec<_> = scattered
-                .iter()
-                .take(10)
-                .map(|&one| format!("`{}`", subjects.labels(one).join(", ")))
-                .collect();
-            let more = if scattered.len() > 10 {
-                format!(" and {} more", scattered.len() - 10)
-            } else {
-                String::new()
-            };
-            notes.push(format!("found in several files, and taken to be the same in each: {}{more}; --by file keeps files apart", names.join(", ")));
-        }
-        let place =
-            |column: Option<Column>| self.columns.iter().position(|&own| Some(own) == column);
-        let columns =
-            self.columns.iter().filter_map(|&column| scan.found(column)).map(Into::into).collect();
-        let outline = Outline {
-            columns,
-            subject: place(self.subject),
-            interval: place(self.interval),
-            trial: Vec::new(),
-            digest: scan.digest(),
+                .map(|&place| ranks[place][levels[place] as usize])
+                .collect::<Combination>()
+        });
+        let labelled = |(set, observations)| {
+            let labels = places.iter().map(|&place| self.combinations.label(set, place).into());
+            Set { labels: labels.collect(), observations }
         };
-        Ok(Dataset { outline, sets, notes })
+        let sets = made.into_iter().map(labelled).collect();
+        Ok(Dataset { outline: self.outline(&places, &columns, digest), sets, notes, skipped })
+    }
+
+    /// A set's levels of the labels at some places.
+    fn levels_at(&self, set: usize, places: &[usize]) -> Combination {
+        places.iter().map(|&place| self.combinations.levels(set)[place]).collect()
+    }
+
+    /// The places of the labels that the `used` sets need, with a note on each that nobody asked for.
+    fn places_to_keep(
+        &self,
+        used: &[usize],
+        columns: &Columns,
+        notes: &mut Vec<String>,
+    ) -> Vec<usize> {
+        let mut places = Vec::new();
+        for (place, label) in self.labelling.labels.iter().enumerate() {
+            let name = columns.name(label.column);
+            let level = |set: usize| self.combinations.levels(set)[place];
+            let varies = || used.iter().any(|&set| level(set) != level(used[0]));
+            match label.role {
+                Role::Condition | Role::DefaultGroup if !varies() => continue,
+                Role::Condition => {
+                    notes.push(format!("each `{name}` is analysed apart; --by none pools them"));
+                }
+                Role::DefaultGroup => {
+                    notes.push(pooled_note(name, "--by"));
+                    if !self.splits_a_subject(used, place) {
+                        continue;
+                    }
+                    notes.push(format!(
+                        "subjects with one label in different levels of `{name}` are taken to be different; --between none makes them one"
+                    ));
+                }
+                Role::By | Role::Between | Role::Subject | Role::Interval | Role::Covariate => {}
+            }
+            places.push(place);
+        }
+        places
+    }
+
+    /// Whether any subject's label is found in two levels of the label at `place`.
+    fn splits_a_subject(&self, used: &[usize], place: usize) -> bool {
+        let identity = self.labelling.between.iter().chain(&self.labelling.subject);
+        let identity = identity.filter_map(|&column| self.labelling.place(column));
+        let identity: Vec<_> = identity.filter(|&other| other != place).collect();
+        let mut first_levels = HashMap::default();
+        used.iter().any(|&set| {
+            let level = self.combinations.levels(set)[place];
+            *first_levels.entry(self.levels_at(set, &identity)).or_insert(level) != level
+        })
+    }
+
+    fn note_on_empty(&self, empty: &[usize], used: &[usize], places: &[usize]) -> Option<String> {
+        empty.first()?;
+        // A set may be empty only for want of a label that is not kept.
+        let present: HashSet<_> = used.iter().map(|&set| self.levels_at(set, places)).collect();
+        let lost = empty.iter().filter(|&&set| !present.contains(&self.levels_at(set, places)));
+        let lost: Vec<_> = lost.map(|&set| self.combinations.shown(set)).collect();
+        lost.first()?;
+        Some(format!("left out, with no trial to use: {}", first_few(lost.into_iter())))
+    }
+
+    fn outline(&self, places: &[usize], columns: &Columns, digest: String) -> Outline {
+        let Labelling { labels, subject, interval, between, .. } = &self.labelling;
+        let mut outline = Outline { digest, ..Outline::default() };
+        for (place, label) in places.iter().map(|&place| labels[place]).enumerate() {
+            outline.columns.push(columns.name(label.column).into());
+            if Some(label.column) == *subject {
+                outline.subject = Some(place);
+            }
+            if Some(label.column) == *interval {
+                outline.interval = Some(place);
+            }
+            if between.contains(&label.column) {
+                outline.between.push(place);
+            }
+            if matches!(label.role, Role::Between | Role::DefaultGroup | Role::Covariate) {
+                outline.auxiliary.push(place);
+            }
+        }
+        outline
     }
 }

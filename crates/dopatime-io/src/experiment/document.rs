@@ -4,8 +4,11 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use dopatime_tasks::same_name;
+use jsonc_parser::common::Ranged;
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
+use toml::de::DeTable;
 
 use crate::FileError;
 
@@ -44,37 +47,25 @@ impl Document {
         Ok(Self::new(&path.display().to_string(), &encoding_rs::UTF_8.decode(&bytes).0))
     }
 
-    /// Gives the text to `seed`. No TOML document can start with a brace, and every JSON one does.
-    fn visit<T>(
-        &self,
-        seed: impl for<'de> DeserializeSeed<'de, Value = T>,
-    ) -> Result<T, FileError> {
-        if self.text.trim_start().starts_with('{') {
-            let mut json = serde_json::Deserializer::from_str(&self.text);
-            return seed
-                .deserialize(&mut json)
-                .and_then(|value| json.end().map(|()| value))
-                .map_err(|error| {
-                    let message = error.to_string();
-                    let cause =
-                        message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-                    FileError::new(&self.name, cause).at(error.line() as u64)
-                });
-        }
-        toml::Deserializer::parse(&self.text).and_then(|toml| seed.deserialize(toml)).map_err(
-            |error| {
-                let before = error.span().and_then(|span| self.text.get(..span.start));
-                let line = before.map(|before| before.matches('\n').count());
-                let shown = line.and_then(|line| self.text.lines().nth(line)).unwrap_or("").trim();
-                let shown: String = shown.chars().filter(|c| !c.is_control()).take(80).collect();
-                FileError::new(&self.name, format!("{}, in `{shown}`", error.message()))
-                    .at(line.map(|line| line as u64 + 1))
-            },
-        )
+    /// No TOML document can start with a brace, and every JSON one does.
+    fn is_json(&self) -> bool {
+        self.text.trim_start().starts_with('{')
     }
 
     pub fn root(&self) -> Result<Node, FileError> {
-        self.visit(std::marker::PhantomData)
+        if self.is_json() {
+            return serde_json::from_str(&self.text).map_err(|error| {
+                let message = error.to_string();
+                let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+                FileError::new(&self.name, cause).at(error.line() as u64)
+            });
+        }
+        toml::from_str(&self.text).map_err(|error| {
+            let line = error.span().and_then(|span| self.line_at(span.start));
+            let text = line.and_then(|line| self.text.lines().nth(line as usize - 1)).unwrap_or("");
+            let shown: String = text.trim().chars().filter(|c| !c.is_control()).take(80).collect();
+            FileError::new(&self.name, format!("{}, in `{shown}`", error.message())).at(line)
+        })
     }
 
     /// An error about the key at the end of `path`.
@@ -82,56 +73,42 @@ impl Document {
         FileError::new(&self.name, cause).at(self.line(path))
     }
 
-    /// Both parsers tell a position only with an error, so this raises one at the key.
+    /// The line of the key at the end of `path`.
     pub fn line(&self, path: &[&str]) -> Option<u64> {
-        self.visit(Seek(path)).err().filter(|error| error.cause.starts_with(FOUND))?.line
+        let find = if self.is_json() { json_key } else { toml_key };
+        self.line_at(find(&self.text, path)?)
+    }
+
+    fn line_at(&self, offset: usize) -> Option<u64> {
+        Some(1 + self.text.get(..offset)?.matches('\n').count() as u64)
     }
 }
 
-const FOUND: &str = "found the key";
-
-#[derive(Clone, Copy)]
-struct Seek<'a>(&'a [&'a str]);
-
-impl<'de> DeserializeSeed<'de> for Seek<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
+/// Where the key at the end of `path` starts in a TOML document.
+fn toml_key(text: &str, path: &[&str]) -> Option<usize> {
+    let root = DeTable::parse(text).ok()?;
+    let mut table = Some(root.get_ref());
+    let mut offset = None;
+    for name in path {
+        let (key, value) = table?.iter().find(|(key, _)| same_name(key.get_ref(), name))?;
+        offset = Some(key.span().start);
+        table = value.get_ref().as_table();
     }
+    offset
 }
 
-impl<'de> Visitor<'de> for Seek<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a table")
+/// Where the key at the end of `path` starts in a JSON document.
+fn json_key(text: &str, path: &[&str]) -> Option<usize> {
+    let root = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+    let root = root.ok()?.value?;
+    let mut object = root.as_object();
+    let mut offset = None;
+    for name in path {
+        let property = object?.properties.iter().find(|one| same_name(one.name.as_str(), name))?;
+        offset = Some(property.name.start());
+        object = property.value.as_object();
     }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(on_path) = map.next_key_seed(SeekKey(self.0))? {
-            match on_path {
-                true => map.next_value_seed(Seek(&self.0[1..]))?,
-                false => map.next_value::<IgnoredAny>().map(drop)?,
-            }
-        }
-        Ok(())
-    }
-}
-
-struct SeekKey<'a>(&'a [&'a str]);
-
-impl<'de> DeserializeSeed<'de> for SeekKey<'_> {
-    type Value = bool;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        let key = String::deserialize(deserializer)?;
-        match self.0 {
-            [last] if dopatime_tasks::same_name(last, &key) => Err(de::Error::custom(FOUND)),
-            [first, _, ..] => Ok(dopatime_tasks::same_name(first, &key)),
-            _ => Ok(false),
-        }
-    }
+    offset
 }
 
 struct NodeVisitor;
@@ -144,6 +121,10 @@ impl<'de> Visitor<'de> for NodeVisitor {
     }
 
     fn visit_unit<E>(self) -> Result<Node, E> {
+        Ok(Node::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Node, E> {
         Ok(Node::Null)
     }
 
@@ -218,6 +199,6 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Map(entries) = self else { return None };
-        entries.iter().find(|(name, _)| dopatime_tasks::same_name(name, key)).map(|(_, node)| node)
+        entries.iter().find(|(name, _)| same_name(name, key)).map(|(_, node)| node)
     }
 }

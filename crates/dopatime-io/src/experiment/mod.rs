@@ -7,6 +7,7 @@ use std::path::Path;
 
 use dopatime_runner::{Experiment, ExperimentError, Setting, Variant, sweep_values};
 use dopatime_tasks::{Parameter, Value, find_name};
+use serde::{Deserialize, Deserializer};
 
 use self::document::{Document, Node};
 pub use self::schema::schema;
@@ -49,6 +50,16 @@ impl ExperimentFile {
     /// Reads an experiment from `text`. Errors call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, FileError> {
         Self::from_document(Document::new(name, text))
+    }
+
+    /// Reads an experiment from values that are laid out as in a file, such as a Python dict.
+    pub fn from_deserializer<'de>(
+        name: &str,
+        values: impl Deserializer<'de>,
+    ) -> Result<Self, FileError> {
+        let root = Node::deserialize(values).map_err(|error| FileError::new(name, error))?;
+        let document = Document::new(name, "");
+        Ok(Self { experiment: interpret(&document, &root)?, document })
     }
 
     fn from_document(document: Document) -> Result<Self, FileError> {

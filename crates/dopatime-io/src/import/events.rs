@@ -1,73 +1,80 @@
 //! Tables of times and codes.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Cuts, Imported, Session};
+use super::codes::Codes;
+use super::imported::Imported;
+use super::session::{Event, Labels, Session};
+use super::trial_type::{Cuts, End};
 use crate::FileError;
-use crate::data::labels::Sets;
-use crate::data::row::{Column, Fault, Row};
-use crate::data::scan::{Reader, Scan};
-use crate::data::{Frames, Reading};
+use crate::input::columns::Column;
+use crate::input::frame::Frames;
+use crate::input::labels::Combinations;
+use crate::input::reading::Reading;
+use crate::input::row::{Fault, Row};
+use crate::input::scan::{Reader, Scan};
 
-/// Where events are.
+/// Where a table's events are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct EventColumns {
-    /// The column of times since the session's start, in ticks (default: time)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    /// The column of times since the session's start, in ticks. The default is `time`.
     pub time: Option<String>,
-    /// The column of event codes, which may be numbers or words (default: code)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    /// The column of event codes, which may be numbers or words. The default is `code`.
     pub code: Option<String>,
-    /// The column of subjects (default: subject, if there is one)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    /// The column of subjects. The default is `subject`, if there is one.
     pub subject: Option<String>,
-    /// The column of dates, or other names for a subject's sessions (default: date or session)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    /// The column of dates, or other names for a subject's sessions. The default is `date` or `session`.
     pub date: Option<String>,
 }
 
-struct Rows<'a> {
-    cuts: &'a Cuts,
+struct Events {
     time: Column,
     code: Column,
+    /// Each type of trial's column of lengths, if it has one.
+    lengths: Vec<Option<Column>>,
     /// The subject, the date, the box, and any further name of the session.
-    labels: [Column; 4],
-    numbers: Sets,
+    naming: [Option<Column>; 4],
+    /// Numbers sessions by their file and those.
+    names: Combinations,
     sessions: Vec<Session>,
-    codes: BTreeSet<Code>,
+    codes: Codes,
 }
 
-impl Reader for Rows<'_> {
-    fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        let (code, time) = (Code::new(row.response(self.code)?), row.number(self.time));
-        let time = match time {
-            Ok(time) if time.abs() < 1e19 => time,
-            _ => {
-                return Err(Fault::Corrupt(format!(
-                    "{}, which is not a time",
-                    row.about(self.time)
-                )));
-            }
-        };
-        let labels = [row.file_name].into_iter().chain(self.labels.map(|column| row.text(column)));
-        let number = self.numbers.number(labels);
+impl Events {
+    fn session(&mut self, row: &Row) -> usize {
+        let cells = self.naming.map(|column| column.map_or("", |column| row.text(column)));
+        let number = self.names.number([row.file_name].into_iter().chain(cells));
         if number == self.sessions.len() {
-            self.sessions.push(Session::new(std::array::from_fn(|i| {
-                self.numbers.labels(number)[i].clone()
-            })));
+            let [file, subject, date, chamber] =
+                std::array::from_fn(|column| self.names.label(number, column).into());
+            self.sessions.push(Session::new(Labels { file, subject, date, chamber }));
         }
-        let hint = |cause| {
-            Fault::Fatal(format!("{cause} (--subject and --date tell a file's sessions apart)"))
-        };
-        self.sessions[number].event(self.cuts, time, &code).map_err(hint)?;
-        if self.codes.len() < 100 {
-            self.codes.insert(code);
+        number
+    }
+}
+
+impl Reader for Events {
+    fn row(&mut self, row: &Row) -> Result<(), Fault> {
+        let code = self.codes.code(row.response(self.code)?);
+        let time = row.number(self.time).ok().filter(|time| time.abs() < 1e19);
+        let time = time.ok_or_else(|| row.corrupt(self.time, ", which is not a time"))?;
+        let mut event = Event::new(time, code);
+        for (meaning, column) in self.codes.meanings(code).iter().zip(&self.lengths) {
+            if let Some(column) = column.filter(|_| meaning.starts) {
+                let is_length =
+                    |&ticks: &f64| (1e-9..=1e12).contains(&self.codes.cuts.seconds(ticks));
+                let length = row.number(column).ok().filter(is_length);
+                event.length = length.ok_or_else(|| {
+                    row.corrupt(column, ", which is not a trial's length above 0")
+                })?;
+            }
         }
-        Ok(())
+        let session = self.session(row);
+        self.sessions[session].record(event, &self.codes).map_err(|cause| {
+            let cause = format!("{cause} (--subject and --date tell a file's sessions apart)");
+            Fault::Fatal(row.error(cause))
+        })
     }
 }
 
@@ -79,19 +86,37 @@ impl EventColumns {
         frames: &Frames,
         cuts: Cuts,
     ) -> Result<Imported, FileError> {
-        let mut scan = Scan::new(reading)?;
-        let time = scan.column(self.time.as_deref(), &["time"], Some("--time"));
-        let code = scan.column(self.code.as_deref(), &["code"], Some("--code"));
-        let labels = [
-            scan.maybe(self.subject.as_deref(), &["subject"], "--subject"),
-            scan.maybe(self.date.as_deref(), &["date", "session"], "--date"),
-            scan.column(None, &["box"], None),
-            scan.column(None, &["session"], None),
+        let time = self.time.as_deref().unwrap_or("time");
+        let code = self.code.as_deref().unwrap_or("code");
+        let subject = self.subject.as_deref();
+        let date = self.date.as_deref();
+        let wanted = [time, code, subject.unwrap_or("subject"), date.unwrap_or("date")];
+        let mut scan = Scan::open(reading, frames, &wanted)?;
+
+        let columns = &mut scan.columns;
+        let time = columns.need(&[time], "--time")?;
+        let code = columns.need(&[code], "--code")?;
+        let mut lengths = Vec::new();
+        for kind in &cuts.types {
+            lengths.push(match &kind.end {
+                End::AfterColumn(name) => Some(columns.need(&[name], "--trial-type")?),
+                End::Codes(_) | End::After(_) => None,
+            });
+        }
+        let naming = [
+            columns.given_or_usual(subject, &["subject"], "--subject")?,
+            columns.given_or_usual(date, &["date", "session"], "--date")?,
+            columns.find(&["box"])?,
+            columns.find(&["session"])?,
         ];
-        let (numbers, sessions, codes) = Default::default();
-        let mut rows = Rows { cuts: &cuts, time, code, labels, numbers, sessions, codes };
-        scan.run(frames, &mut rows)?;
-        let Rows { sessions, codes, .. } = rows;
-        Imported::new(cuts, sessions, scan.notes(), codes.into_iter().map(|code| code.0))
+        let names = Combinations::new(1 + naming.len());
+        let codes = Codes::new(cuts, 0);
+        let mut events = Events { time, code, lengths, naming, names, sessions: Vec::new(), codes };
+        let scanned = scan.run(&mut events)?;
+
+        let advice = "if trials have no end code, give their length in its place, such as +10";
+        let mut imported = Imported::new(events.sessions, &events.codes, scanned.notes, advice)?;
+        imported.skipped = scanned.skipped;
+        Ok(imported)
     }
 }
