@@ -21,6 +21,7 @@ mod analysis;
 pub mod bisection;
 mod error;
 pub mod peak;
+pub mod planning;
 mod registry;
 mod results;
 mod version_1;

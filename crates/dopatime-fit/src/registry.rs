@@ -100,6 +100,8 @@ pub struct FitTask {
     pub own_tables: &'static [TaskTable],
     /// Its table of single trials, if it has one.
     pub trial_table: Option<TrialTable>,
+    /// How its studies are planned.
+    pub planning: &'static dyn crate::planning::Planning,
     /// From the models that were named, which may be none, the settings and the seed.
     pub(crate) build: Build,
 }

@@ -28,4 +28,4 @@ pub use figure::{Axis, Figure, HeatMap, Series, Style};
 pub use fit::{DRAWN_SETS, fit_report};
 pub use report::{Report, ReportError, Section};
 pub use reproduce::{Claim, Reproduction, Verdict, reproduce};
-pub use study::study_report;
+pub use study::{Reported, study_report};

@@ -9,6 +9,7 @@ mod counts;
 mod curve;
 mod likelihood;
 mod models;
+mod planning;
 mod starts;
 
 use std::sync::Arc;
@@ -50,6 +51,7 @@ pub(crate) static FIT: FitTask = FitTask {
     population: PopulationOf::Trials,
     own_tables: &[],
     trial_table: None,
+    planning: &planning::BisectionPlanning,
     build: |named, settings, _| {
         let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
         Ok(Arc::new(Models { shapes: shapes.collect::<Result<_, _>>()?, lapse: lapse(settings)? }))

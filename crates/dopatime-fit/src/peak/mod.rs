@@ -20,6 +20,7 @@ mod columns;
 mod likelihood;
 mod measures;
 mod models;
+mod planning;
 mod runs;
 mod starts;
 mod superimposition;
@@ -68,6 +69,7 @@ pub(crate) static FIT: FitTask = FitTask {
     population: PopulationOf::Estimates,
     own_tables: &[measures::CORRELATION_TABLE, superimposition::TABLE],
     trial_table: Some(runs::TRIAL_TABLE),
+    planning: &planning::PeakPlanning,
     build: |named, settings, _| {
         let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
         Ok(Arc::new(Models {

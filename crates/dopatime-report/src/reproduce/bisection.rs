@@ -1,6 +1,6 @@
 //! Section 9 of the thesis: temporal bisection.
 
-use dopatime_fit::stats::Sample;
+use dopatime_fit::infer::stats::Sample;
 use dopatime_math::Branching;
 use dopatime_runner::Table;
 use dopatime_tasks::curve::rises_through;

@@ -1,6 +1,6 @@
 //! What the models do beyond their sources. None of it is a published claim.
 
-use dopatime_fit::stats::Sample;
+use dopatime_fit::infer::stats::Sample;
 use dopatime_runner::Plan;
 use dopatime_tasks::Stopped;
 

@@ -1,6 +1,6 @@
 //! Section 8 of the thesis: the peak procedure.
 
-use dopatime_fit::stats::Sample;
+use dopatime_fit::infer::stats::Sample;
 use dopatime_runner::Table;
 use dopatime_tasks::curve::{falls_through, height, peak_time, rises_through};
 use dopatime_tasks::{Model, Peak, PeakParams, Stopped, row};

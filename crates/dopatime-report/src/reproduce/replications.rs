@@ -1,6 +1,6 @@
 //! Many runs of an experiment that was published from one.
 
-use dopatime_fit::stats::Sample;
+use dopatime_fit::infer::stats::Sample;
 use dopatime_runner::{Options, Plan, Shard};
 use dopatime_tasks::{Datum, Stopped};
 

@@ -1,0 +1,278 @@
+//! Which design best tells rival theories apart, in a given testing time.
+
+mod findings;
+mod schedule;
+
+use dopatime_fit::FitTask;
+use dopatime_fit::planning::{Analyst, Brief, Controls, Groups, Source};
+use dopatime_infer::lowest_aic;
+use dopatime_runner::{Changes, Experiment, Layout, Options, Plan};
+use dopatime_tasks::data::{Keywords, Observations};
+
+pub use self::findings::{DesignFindings, DesignResult, Ranking, Round};
+pub use self::schedule::Schedule;
+use self::schedule::{lengths_parameter, schedule};
+use crate::rivals::{Rival, default_setting, fit_task};
+use crate::study::{FIT_WORK, check_studies, estimates_only, subject_work};
+use crate::{Credits, Place, Study, StudyError};
+
+const STUDIES_IN_PIECE: u32 = 20;
+/// The most combinations of cells, designs and theories.
+const MAX_CASES: usize = 100_000;
+/// The purposes that key the studies that rank the designs, and the fresh ones that check them.
+const ROUNDS: [&str; 2] = ["design", "confirm"];
+
+/// What [`Design`] is to compare.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DesignOptions {
+    /// The rivals, or `all`. With none, the experiment's theories, or else the task's usual ones.
+    pub models: Vec<String>,
+    /// The studies for each design and true theory. As many again confirm the ranking.
+    pub studies: u32,
+    /// The settings of the task's fit.
+    pub settings: Keywords,
+}
+
+impl Default for DesignOptions {
+    fn default() -> Self {
+        Self { models: Vec::new(), studies: 200, settings: Keywords::default() }
+    }
+}
+
+/// One design in one cell.
+struct Candidate {
+    name: String,
+    schedule: Schedule,
+    /// The experiment under each rival.
+    plans: Vec<Plan>,
+    /// The experiment under no theory, if controls are needed to pin down what all subjects share.
+    controls: Option<Plan>,
+    analyst: Box<dyn Analyst>,
+}
+
+/// The studies of one candidate in one round, when one rival is true.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    candidate: &'a Candidate,
+    round: &'static str,
+    truth: usize,
+}
+
+/// The ranking of an experiment's designs, by how often the true theory has the lowest AIC.
+pub struct Design {
+    task: &'static FitTask,
+    given: Plan,
+    rivals: Vec<Rival>,
+    /// By cell, and then by design.
+    candidates: Vec<Candidate>,
+    studies: u32,
+}
+
+impl Design {
+    /// Checks the question.
+    pub fn new(experiment: &Experiment, options: &DesignOptions) -> Result<Self, StudyError> {
+        let task = fit_task(experiment)?;
+        let studies = check_studies(options.studies)?;
+        let rivals = Rival::all(experiment, &options.models, &task.planning.usual_rivals(task))?;
+        if rivals.len() < 2 {
+            let cause =
+                "design needs at least two theories, each a model or a [theories.NAME] table";
+            return Err(StudyError::Unsuitable(cause.into()));
+        }
+        let mut designs = experiment.designs().clone();
+        if designs.is_empty() {
+            designs.insert("set".into(), Changes::new());
+        }
+        let given = experiment.plan()?;
+        let cases = given.cell_count() * designs.len() * rivals.len();
+        if cases > MAX_CASES {
+            return Err(StudyError::Unsuitable(format!(
+                "there are {cases} combinations of cells, designs and theories, and there may be {MAX_CASES}"
+            )));
+        }
+        // One cell alone would not show that a change is also swept.
+        for changes in designs.values().chain(rivals.iter().map(|rival| &rival.changes)) {
+            experiment.changed(changes)?;
+        }
+
+        let mut design = Self { task, given, rivals, candidates: Vec::new(), studies };
+        for index in 0..design.given.cell_count() {
+            for (name, changes) in &designs {
+                let candidate = design.candidate(index, name, changes, &options.settings)?;
+                design.candidates.push(candidate);
+            }
+        }
+        Ok(design)
+    }
+
+    fn candidate(
+        &self,
+        cell: usize,
+        name: &str,
+        changes: &Changes,
+        settings: &Keywords,
+    ) -> Result<Candidate, StudyError> {
+        let cell = self.given.cell(cell);
+        let (experiment, schedule) =
+            schedule(self.task, self.given.experiment(), &cell, name, changes)?;
+        let plans: Vec<Plan> =
+            self.rivals.iter().map(|rival| rival.plan(&experiment)).collect::<Result<_, _>>()?;
+
+        let claimed: Vec<&str> =
+            self.rivals.iter().flat_map(|rival| rival.claims.clone()).collect();
+        let mut shared = self.given.varied();
+        shared.retain(|name| !claimed.contains(name));
+        let mut controls = None;
+        if !shared.is_empty() && !self.task.planning.theories().is_empty() {
+            let unswept = claimed.iter().filter(|&name| !experiment.swept().contains_key(name));
+            let no_theory =
+                unswept.map(|&name| (name, default_setting(&experiment, name))).collect();
+            controls = Some(experiment.changed(&no_theory)?.plan()?);
+        }
+
+        let each = self.rivals.iter().zip(&plans);
+        let brief = Brief {
+            contenders: each.map(|(rival, plan)| rival.contender(&plan.cell(0))).collect(),
+            controls: controls
+                .as_ref()
+                .map(|plan| Controls { shared, known: plan.cell(0).settings }),
+            settings,
+            seed: experiment.seed,
+        };
+        let analyst = self.task.planning.analyst(self.task, &brief)?;
+        Ok(Candidate { name: name.into(), schedule, plans, controls, analyst })
+    }
+
+    fn pieces_in_case(&self) -> usize {
+        self.studies.div_ceil(STUDIES_IN_PIECE) as usize
+    }
+
+    /// Cases are by candidate, then by round, and then by true rival.
+    fn case(&self, index: usize) -> Case<'_> {
+        let round = index / self.rivals.len();
+        Case {
+            candidate: &self.candidates[round / ROUNDS.len()],
+            round: ROUNDS[round % ROUNDS.len()],
+            truth: index % self.rivals.len(),
+        }
+    }
+
+    /// The data of one group of one study.
+    fn simulate(
+        &self,
+        case: Case,
+        plan: &Plan,
+        role: &str,
+        study: u32,
+        options: &Options,
+    ) -> Result<Vec<Observations>, StudyError> {
+        let model = &self.rivals[case.truth].name;
+        let mut cell = plan.cell(0);
+        cell.enrol(&format!("{} {role} {model}", case.round), study.into());
+        let source = Source { task: self.task, model: Some(model), cell: &cell };
+        let mut data = Vec::new();
+        for subject in cell.subjects(0..cell.model.subjects()) {
+            let sets = self.task.planning.simulate(&source, &subject?, &options.unreported())?;
+            data.extend(sets.into_iter().map(|set| set.observations));
+        }
+        Ok(data)
+    }
+
+    /// The rival that wins one study, if one does.
+    fn winner(
+        &self,
+        case: Case,
+        study: u32,
+        options: &Options,
+    ) -> Result<Option<usize>, StudyError> {
+        let Candidate { plans, controls, analyst, .. } = case.candidate;
+        let cases = self.simulate(case, &plans[case.truth], "cases", study, options)?;
+        let controls = match controls {
+            Some(plan) => self.simulate(case, plan, "controls", study, options)?,
+            None => Vec::new(),
+        };
+        let groups = Groups { cases: &cases, controls: &controls };
+        Ok(analyst.aics(groups, &estimates_only(options))?.and_then(|aics| lowest_aic(&aics)))
+    }
+
+    /// Adds up one case's pieces.
+    fn credits(&self, pieces: &[Vec<u64>]) -> Result<Credits, StudyError> {
+        let mut credits = Credits::new(self.rivals.len());
+        for piece in pieces {
+            match piece.split_last() {
+                Some((&to_none, to_rivals)) if to_rivals.len() == self.rivals.len() => {
+                    credits.merge(&Credits { to_rivals: to_rivals.into(), to_none });
+                }
+                _ => return Err(StudyError::ForeignPieces),
+            }
+        }
+        Ok(credits)
+    }
+}
+
+impl Study for Design {
+    /// The studies that each rival won, and last those that none did.
+    type Piece = Vec<u64>;
+    type Findings = DesignFindings;
+    const TABLES: &[&str] = &["designs", "confusion"];
+
+    fn work(&self) -> f64 {
+        let rivals = self.rivals.len() as f64;
+        let one_study = |candidate: &Candidate| {
+            let simulation = 2.0 * subject_work(&candidate.plans[0].cell(0));
+            f64::from(candidate.schedule.subjects) * (simulation + FIT_WORK * rivals)
+        };
+        let studies = ROUNDS.len() as f64 * rivals * f64::from(self.studies);
+        studies * self.candidates.iter().map(one_study).sum::<f64>()
+    }
+
+    fn pieces(&self) -> u64 {
+        (self.candidates.len() * ROUNDS.len() * self.rivals.len()) as u64
+            * self.pieces_in_case() as u64
+    }
+
+    fn run(&self, piece: u64, options: &Options) -> Result<Vec<u64>, StudyError> {
+        let pieces_in_case = self.pieces_in_case() as u64;
+        let case = self.case((piece / pieces_in_case) as usize);
+        let start = (piece % pieces_in_case) as u32 * STUDIES_IN_PIECE;
+        let mut credits = Credits::new(self.rivals.len());
+        for study in start..self.studies.min(start + STUDIES_IN_PIECE) {
+            options.cancel.check()?;
+            credits.add(self.winner(case, study, options)?);
+        }
+        Ok([&credits.to_rivals[..], &[credits.to_none]].concat())
+    }
+
+    fn conclude(&self, pieces: Vec<Vec<u64>>) -> Result<DesignFindings, StudyError> {
+        if pieces.len() as u64 != self.pieces() {
+            return Err(StudyError::ForeignPieces);
+        }
+        let cases = pieces.chunks(self.pieces_in_case()).map(|pieces| self.credits(pieces));
+        let mut cases = cases.collect::<Result<Vec<_>, _>>()?.into_iter();
+        let mut next_round =
+            || Round { by_truth: cases.by_ref().take(self.rivals.len()).collect() };
+
+        let layout = Layout::new(&self.given, &[] as &[&str]);
+        let by_cell = self.candidates.chunks(self.candidates.len() / self.given.cell_count());
+        let mut rankings = Vec::new();
+        for (cell, candidates) in self.given.cells().zip(by_cell) {
+            let mut designs = Vec::new();
+            for Candidate { name, schedule, .. } in candidates {
+                let ranking = next_round();
+                let fresh = next_round();
+                let schedule = schedule.clone();
+                designs.push(DesignResult { name: name.clone(), schedule, ranking, fresh });
+            }
+            designs.sort_by(|a, b| b.ranking.wins().total_cmp(&a.ranking.wins()));
+            rankings.push(Ranking {
+                place: Place::new(&layout.columns, layout.labels(&cell)),
+                designs,
+            });
+        }
+        Ok(DesignFindings {
+            rivals: self.rivals.iter().map(|rival| rival.name.clone()).collect(),
+            lengths_name: lengths_parameter(self.given.task()).unwrap_or("lengths"),
+            rankings,
+        })
+    }
+}
