@@ -8,7 +8,7 @@ from typing import Any
 
 import dopatime
 from dopatime import _core
-from dopatime._arguments import SECTIONS, options
+from dopatime._arguments import REPLACED, SECTIONS, keywords_of
 
 PATH = Path(__file__).parent / "python" / "dopatime" / "__init__.pyi"
 HEAD = """\
@@ -40,12 +40,13 @@ def parameters(task: str) -> Keywords:
     return {name: (" | ".join(map(annotation, one["anyOf"])), one["description"]) for name, one in declared.items()}
 
 
-def keywords(*command: str) -> Keywords:
-    found = {name: ("bool" if flag else "Any", text) for name, (flag, _, text) in options(*command).items()}
-    if "sweep" in found:
+def keywords(command: _core.Command) -> Keywords:
+    known = keywords_of(command)
+    found = {name: ("bool" if one.is_flag else "Any", one.help) for name, one in known.items() if name not in REPLACED}
+    if "sweep" in known:
         about = json.loads(_core.schema())["properties"]
         found |= {name: ("Any", about[name]["description"]) for name in SECTIONS}
-    if any(name == "shard" for name, *_ in _core.options(list(command))):
+    if "shard" in known:
         found["executor"] = ("Any", "A Dask client or a concurrent.futures executor, to run the shards on.")
         found["shards"] = ("int", "The number of shards for the executor.")
     return found
@@ -65,22 +66,27 @@ def stub(name: str, first: list[str], own: Keywords, overloaded: bool = False, m
 
 
 def stubs() -> str:
-    tasks, parts = json.loads(_core.schema())["properties"]["task"]["enum"], [HEAD]
+    tasks = json.loads(_core.schema())["properties"]["task"]["enum"]
+    parts = [HEAD]
+
+    def keywords_by_name(name: str) -> Keywords:
+        return keywords(getattr(_core.Command, name)())
+
     for name in ("simulate", "predict"):
-        parts += [stub(name, [f'task: Literal["{task}"]'], parameters(task) | keywords(name), True) for task in tasks]
-        parts.append(stub(name, ["task: None = None"], keywords(name), True, more=True))
-    for task in (task for task in tasks if options("fit", task)):
-        own = keywords("fit", task)
-        parts.append(stub("fit", [f'task: Literal["{task}"]', "data: Any = None"], own, True, more="set" in own))
-    for name, first in [("import_medpc", "files"), ("import_events", "data")]:
-        parts.append(stub(name, [f"{first}: Any = None"], keywords(*name.split("_"))))
-    parts += [
-        stub(name, ["experiment: Any = None"], keywords(name), more=True) for name in ("power", "recover", "design")
-    ]
-    parts += [
-        stub("reproduce", [], keywords("reproduce")),
-        stub("params", [f"task: Literal[{json.dumps(tasks)[1:-1]}]"], {}),
-    ]
+        own = keywords_by_name(name)
+        for task in tasks:
+            parts.append(stub(name, [f'task: Literal["{task}"]'], parameters(task) | own, overloaded=True))
+        parts.append(stub(name, ["task: None = None"], own, overloaded=True, more=True))
+    for task in _core.fitted_tasks():
+        own = keywords(_core.Command.fit(task))
+        first = [f'task: Literal["{task}"]', "data: Any = None"]
+        parts.append(stub("fit", first, own, overloaded=True, more="set" in own))
+    parts.append(stub("import_medpc", ["files: Any = None"], keywords_by_name("import_medpc")))
+    parts.append(stub("import_events", ["data: Any = None"], keywords_by_name("import_events")))
+    for name in ("power", "recover", "design"):
+        parts.append(stub(name, ["experiment: Any = None"], keywords_by_name(name), more=True))
+    parts.append(stub("reproduce", [], keywords_by_name("reproduce")))
+    parts.append(stub("params", [f"task: Literal[{json.dumps(tasks)[1:-1]}]"], {}))
     return "\n".join(parts)
 
 

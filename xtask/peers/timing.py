@@ -72,10 +72,21 @@ def python(statement: str, repeats: int = 1) -> Run:
 
 
 def python_command(arguments: str) -> Run:
-    """A command line's work in Python, as far as the data frame."""
-    words = ["dopatime", *arguments.split(), "--threads", "1"]
-    save = "r.save('python-out', True)" if "--out" in words else "r.table()"
-    return python(f"r = dopatime.Result(dopatime._core.Run({words}, [], None, 1)); {save}")
+    """A command line's work in Python, as far as the data frame or the folder."""
+    words, *options = f"{arguments} --threads 1".split(" --")
+    function, *positional = words.split()
+    if function == "import":
+        function = f"import_{positional.pop(0)}"
+    keywords: dict[str, Any] = {}
+    for option in options:
+        flag, _, value = option.partition(" ")
+        name = flag.replace("-", "_")
+        if name in ("set", "sweep", "where", "trial_type"):
+            keywords.setdefault(name, []).append(value)
+        else:
+            keywords[name] = value or True
+    call = f"dopatime.{function}(*{positional}, **{keywords})"
+    return python(call if "out" in keywords else f"{call}.table()")
 
 
 def baseline(script: str, arguments: str) -> dict[str, Any]:

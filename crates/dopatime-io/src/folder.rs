@@ -1,9 +1,13 @@
 //! A folder of results, which appears whole or not at all.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::Write;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+use same_file::Handle;
 use tempfile::TempDir;
 
 use crate::{FileError, RECORD_FILE, Record};
@@ -11,7 +15,7 @@ use crate::{FileError, RECORD_FILE, Record};
 /// Unfinished work has this in its name, and so has each of its files.
 const UNFINISHED: &str = ".unfinished";
 
-/// What a [`Folder`] may replace.
+/// What a [`Folder`] may replace. It never replaces a file that the run reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overwrite {
     /// Only the results of the very same run.
@@ -30,28 +34,36 @@ pub struct Folder {
     stage: TempDir,
     record: Record,
     overwrite: Overwrite,
+    /// The names of the files in the folder that the run reads.
+    inputs: Vec<String>,
 }
 
 impl Folder {
     /// Starts the results of `record`, or says at once that they would overwrite something.
+    ///
+    /// `inputs` are the files that the run reads, with `-` for standard input.
     pub fn create(
         path: impl Into<PathBuf>,
         record: Record,
         overwrite: Overwrite,
+        inputs: &[PathBuf],
     ) -> Result<Self, FileError> {
         let path =
             std::path::absolute(path.into()).map_err(FileError::system("the output folder"))?;
-        let record = Record { files: Vec::new(), ..record };
-        replaceable(&path, &record, overwrite)?;
         // Files can only be moved within one file system, and an existing folder may be its own.
-        let home = if path.is_dir() { &*path } else { path.parent().unwrap_or(&path) };
-        fs::create_dir_all(home).map_err(FileError::system(home))?;
+        let nearby = if path.is_dir() { &*path } else { path.parent().unwrap_or(&path) };
+        fs::create_dir_all(nearby).map_err(FileError::system(nearby))?;
         let stage = tempfile::Builder::new()
             .prefix(UNFINISHED)
-            .tempdir_in(home)
-            .map_err(FileError::system(home))?;
-        fs::create_dir(stage.path().join("new")).map_err(FileError::system(&path))?;
-        Ok(Self { path, stage, record, overwrite })
+            .tempdir_in(nearby)
+            .map_err(FileError::system(nearby))?;
+
+        let _turn = wait_for_turn(&path);
+        let inputs = names_among(&path, inputs)?;
+        let record = Record { files: Vec::new(), ..record };
+        let folder = Self { path, stage, record, overwrite, inputs };
+        folder.earlier_results()?;
+        Ok(folder)
     }
 
     /// Where the file `name` will be in the end.
@@ -59,8 +71,22 @@ impl Folder {
         self.path.join(name)
     }
 
+    /// Refuses the `name` of a file here that the run reads.
+    pub fn check_not_input(&self, name: &str) -> Result<(), FileError> {
+        // On some file systems, names that differ only in case are one file.
+        let is_taken = self.inputs.iter().any(|input| input.eq_ignore_ascii_case(name))
+            && self.destination(name).exists();
+        if is_taken {
+            let cause = "this run reads that file, and its results would replace or remove it; \
+                         choose another folder";
+            return Err(FileError::new(self.destination(name), cause));
+        }
+        Ok(())
+    }
+
     /// Starts a file. `name` is the program's own, and never a user's text.
     pub fn file(&mut self, name: &str) -> Result<File, FileError> {
+        self.check_not_input(name)?;
         self.record.files.push(name.into());
         File::create_new(self.staged(name)).map_err(FileError::system(self.destination(name)))
     }
@@ -77,96 +103,136 @@ impl Folder {
     /// Adds `run.json`, and puts everything in place.
     pub fn commit(mut self) -> Result<(), FileError> {
         self.record.files.sort();
-        self.write(RECORD_FILE, self.record.to_json().as_bytes())?;
-        let (new, old) = (self.stage.path().join("new"), self.stage.path().join("old"));
-        let failed = FileError::system(&self.path);
+        let json = self.record.stored_in(&self.path).to_json();
+        // A run that is repeated in place from its own record leaves that record as it is.
+        if fs::read(self.destination(RECORD_FILE)).is_ok_and(|old| old == json.as_bytes()) {
+            self.inputs.retain(|name| name != RECORD_FILE);
+        }
+        self.write(RECORD_FILE, json.as_bytes())?;
+        let finished = self.gather().map_err(FileError::system(&self.path))?;
+
+        if !self.path.exists() {
+            match fs::rename(&finished, &self.path) {
+                // Another run has just made the folder.
+                Err(_) if self.path.is_dir() => {}
+                moved => return moved.map_err(FileError::system(&self.path)),
+            }
+        }
+        let _turn = wait_for_turn(&self.path);
+        let earlier = self.earlier_results()?;
+        self.exchange(&earlier, &finished)
+    }
+
+    /// Gives the staged files their real names, in a folder of their own.
+    fn gather(&self) -> std::io::Result<PathBuf> {
         for name in &self.record.files {
             // Some file systems only admit to a full disk here.
-            File::options()
-                .write(true)
-                .open(self.staged(name))
-                .and_then(|file| file.sync_all())
-                .map_err(&failed)?;
+            File::options().write(true).open(self.staged(name))?.sync_all()?;
         }
+        let finished = self.stage.path().join("new");
+        fs::create_dir(&finished)?;
         for name in &self.record.files {
-            fs::rename(self.staged(name), new.join(name)).map_err(&failed)?;
+            fs::rename(self.staged(name), finished.join(name))?;
         }
-        // Another run may have finished here meanwhile.
-        let earlier = replaceable(&self.path, &self.record, self.overwrite)?;
-        if !self.path.exists() {
-            return fs::rename(new, &self.path).map_err(failed);
-        }
+        Ok(finished)
+    }
+
+    /// Puts the `finished` files in place of the `earlier` ones, or else leaves all as it was.
+    fn exchange(&mut self, earlier: &[String], finished: &Path) -> Result<(), FileError> {
+        let discarded = self.stage.path().join("old");
+        fs::create_dir(&discarded).map_err(FileError::system(&self.path))?;
 
         // The old record goes first and the new one comes last, so a mixture never looks whole.
-        fs::create_dir(&old).map_err(&failed)?;
-        let leaving = [RECORD_FILE]
-            .into_iter()
-            .chain(earlier.iter().chain(&self.record.files).map(String::as_str));
-        let leaving = indexmap::IndexSet::<&str>::from_iter(leaving).into_iter();
-        let leaving = leaving.filter(|name| {
-            fs::symlink_metadata(self.path.join(name)).is_ok_and(|file| !file.is_dir())
-        });
-        let out = leaving.map(|name| (self.path.join(name), old.join(name)));
-        let moves: Vec<_> = out
-            .chain(self.record.files.iter().map(|name| (new.join(name), self.path.join(name))))
-            .collect();
-        for (done, (from, to)) in moves.iter().enumerate() {
-            if let Err(error) = fs::rename(from, to) {
-                if moves[..done]
-                    .iter()
-                    .rev()
-                    .try_for_each(|(from, to)| fs::rename(to, from))
-                    .is_err()
-                {
-                    self.stage.disable_cleanup(true);
-                }
-                return Err(FileError::system(to)(error));
+        let mut leaving = IndexSet::from([RECORD_FILE]);
+        leaving.extend(earlier.iter().chain(&self.record.files).map(String::as_str));
+        let mut moves = Vec::new();
+        for name in leaving {
+            if fs::symlink_metadata(self.destination(name)).is_ok_and(|file| !file.is_dir()) {
+                moves.push((self.destination(name), discarded.join(name)));
             }
+        }
+        for name in &self.record.files {
+            moves.push((finished.join(name), self.destination(name)));
+        }
+
+        for (done, (from, to)) in moves.iter().enumerate() {
+            let Err(error) = fs::rename(from, to) else { continue };
+            let undone = moves[..done].iter().rev().try_for_each(|(from, to)| fs::rename(to, from));
+            // If the old files cannot go back, the stage has their only copies.
+            self.stage.disable_cleanup(undone.is_err());
+            return Err(FileError::system(to)(error));
         }
         Ok(())
     }
+
+    /// The files of an earlier run in the folder, if this run may take their place.
+    fn earlier_results(&self) -> Result<Vec<String>, FileError> {
+        let earlier = Record::read(self.destination(RECORD_FILE)).ok();
+        // Only names that are really here count, so a record cannot point outside its folder.
+        let is_result = |name: &String| {
+            earlier.as_ref().is_some_and(|run| name == RECORD_FILE || run.files.contains(name))
+        };
+        let (results, others): (Vec<_>, Vec<_>) =
+            names_in(&self.path)?.into_iter().partition(is_result);
+
+        let same_run = earlier
+            .as_ref()
+            .is_some_and(|run| run.same_run(&self.record) && run.shard == self.record.shard);
+        for name in results.iter().filter(|name| !(same_run && *name == RECORD_FILE)) {
+            self.check_not_input(name)?;
+        }
+
+        let obstacle = if self.overwrite == Overwrite::Anything {
+            None
+        } else if same_run {
+            let clash = others.iter().find(|name| self.record.files.contains(name));
+            clash.map(|name| format!("it holds another `{name}`"))
+        } else if earlier.is_some() {
+            Some("it holds another run's results".into())
+        } else {
+            let visible = others.iter().find(|name| !name.starts_with('.'));
+            visible.map(|name| format!("it is not empty (it holds `{name}`)"))
+        };
+        let Some(obstacle) = obstacle else { return Ok(results) };
+        let advice = if self.inputs.is_empty() { ", or pass --force to write there" } else { "" };
+        Err(FileError::new(&self.path, format!("{obstacle}; choose another folder{advice}")))
+    }
 }
 
-/// The files of an earlier run in `path`, if `record` may be written there.
-fn replaceable(
-    path: &Path,
-    record: &Record,
-    overwrite: Overwrite,
-) -> Result<Vec<String>, FileError> {
-    let present: Vec<String> = match fs::read_dir(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-        listing => listing
-            .and_then(|listing| {
-                listing.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
-            })
-            .map_err(FileError::system(path))?,
+/// Keeps other runs out of a folder until the result is dropped, where folders can be locked.
+fn wait_for_turn(folder: &Path) -> Option<File> {
+    let handle = File::open(folder).ok()?;
+    handle.lock().ok()?;
+    Some(handle)
+}
+
+/// The names in a folder, but for unfinished work. A folder that is not there has none.
+fn names_in(folder: &Path) -> Result<Vec<String>, FileError> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.map_err(FileError::system(folder))?,
     };
-    let earlier = Record::read(path.join(RECORD_FILE)).ok();
-    // Only names that are really here count, so a record cannot point outside its folder.
-    let is_result = |name: &String| {
-        earlier.as_ref().is_some_and(|run| name == RECORD_FILE || run.files.contains(name))
-    };
-    let (results, others): (Vec<_>, Vec<_>) =
-        present.into_iter().filter(|name| !name.starts_with(UNFINISHED)).partition(is_result);
-    let problem = match &earlier {
-        _ if overwrite == Overwrite::Anything => None,
-        Some(run) if !run.same_run(record) || run.shard != record.shard => {
-            Some("it holds another run's results".into())
-        }
-        Some(_) => others
-            .iter()
-            .find(|name| record.files.contains(name))
-            .map(|name| format!("it holds another `{name}`")),
-        None => others
-            .iter()
-            .find(|name| !name.starts_with('.'))
-            .map(|name| format!("it is not empty (it holds `{name}`)")),
-    };
-    match problem {
-        Some(problem) => Err(FileError::new(
-            path,
-            format!("{problem}; choose another folder, or pass --force to write there"),
-        )),
-        None => Ok(results),
+    let mut names = Vec::new();
+    for entry in entries {
+        let name = entry.map_err(FileError::system(folder))?.file_name();
+        names.push(name.to_string_lossy().into_owned());
     }
+    names.retain(|name| !name.starts_with(UNFINISHED));
+    Ok(names)
+}
+
+/// The names in `folder` that are one of `files`, by whatever path or link.
+fn names_among(folder: &Path, files: &[PathBuf]) -> Result<Vec<String>, FileError> {
+    // Opening a pipe could wait for ever.
+    let identify = |path: &Path| match path.to_str() {
+        Some("-") => Handle::stdin().ok(),
+        _ => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
+    };
+    let mut names = names_in(folder)?;
+    // A handle keeps its file open, and there may be thousands, so only their hashes are kept.
+    let hasher = RandomState::new();
+    let fingerprint = |path: &Path| identify(path).map(|handle| hasher.hash_one(handle));
+    let wanted: HashSet<u64> = files.iter().filter_map(|file| fingerprint(file)).collect();
+    names.retain(|name| fingerprint(&folder.join(name)).is_some_and(|own| wanted.contains(&own)));
+    Ok(names)
 }

@@ -33,7 +33,7 @@ pub use aligned::short_number;
 pub use error::FileError;
 pub use experiment::{ExperimentFile, schema};
 pub use folder::{Folder, Overwrite};
-pub use record::{FORMAT_VERSION, RECORD_FILE, Record};
+pub use record::{DataSummary, FORMAT_VERSION, RECORD_FILE, Record};
 pub use writer::{Format, TableWriter, widen, write_table};
 
 /// Lets serde store a type as the text that it is parsed from.

@@ -6,7 +6,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::columns::Values;
+use crate::frames::Array;
 use crate::pool::{self, Speed, raise};
 
 /// The chance of each count from 0, after so many `steps`.
@@ -28,18 +28,19 @@ pub(crate) fn accumulator_law(
 pub(crate) fn bisection_log_likelihood<'py>(
     py: Python<'py>,
     model: &str,
-    durations: Values<f64>,
-    counts: Values<u64>,
-    curves: Values<f64>,
+    durations: Array<f64>,
+    counts: Array<u64>,
+    curves: Array<f64>,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let shape = Shape::named(model).map_err(raise)?;
-    let rows = durations.0.iter().zip(counts.0.as_chunks().0);
-    let counts = Counts::new(rows.map(|(&duration, &[long, total])| (duration, long, total)))
-        .map_err(raise)?;
-    let curves = (curves.0.as_chunks().0.iter())
-        .map(|&[location, cv, lapse]| Curve::new(shape, location, cv, lapse))
-        .collect::<Result<Vec<_>, _>>()
-        .map_err(raise)?;
+    let (Array(durations), Array(counts), Array(curves)) = (durations, counts, curves);
+    let (pairs, _) = counts.as_chunks();
+    let rows =
+        durations.iter().zip(pairs).map(|(&duration, &[long, total])| (duration, long, total));
+    let counts = Counts::new(rows).map_err(raise)?;
+    let (triples, _) = curves.as_chunks();
+    let curve = |&[location, cv, lapse]: &[f64; 3]| Curve::new(shape, location, cv, lapse);
+    let curves = triples.iter().map(curve).collect::<Result<Vec<_>, _>>().map_err(raise)?;
     // An optimiser asks for one at a time, which takes less time than waking a thread.
     if let [curve] = curves[..] {
         return Ok(vec![py.detach(|| curve.log_likelihood(&counts))].into_pyarray(py));

@@ -2,12 +2,15 @@
 
 mod arrays;
 mod columns;
+mod command;
+mod frames;
 mod pool;
+mod request;
+mod results;
 mod run;
 
 use std::ffi::OsString;
 
-use clap::{ArgAction, CommandFactory};
 use pyo3::prelude::*;
 
 /// Runs the command line, and returns its exit code.
@@ -16,27 +19,29 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| dopatime::main(arguments))
 }
 
-/// A command's options: each one's name, whether it is a flag, whether it can be repeated, and its help.
-#[pyfunction]
-fn options(words: Vec<String>) -> Vec<(String, bool, bool, String)> {
-    let root = dopatime::Cli::command();
-    let command = words.iter().try_fold(&root, |command, word| command.find_subcommand(word));
-    let option = |argument: &clap::Arg| {
-        let (action, help) = (argument.get_action(), argument.get_help().map(ToString::to_string));
-        Some((
-            argument.get_long()?.replace('-', "_"),
-            !action.takes_values(),
-            matches!(action, ArgAction::Append),
-            help?,
-        ))
-    };
-    command.into_iter().flat_map(clap::Command::get_arguments).filter_map(option).collect()
-}
-
 /// The JSON Schema of experiment files.
 #[pyfunction]
 fn schema() -> String {
     dopatime_io::schema().to_string()
+}
+
+/// The names of the tasks that can be fitted.
+#[pyfunction]
+fn fitted_tasks() -> Vec<&'static str> {
+    dopatime_fit::FITS.iter().map(|task| task.name).collect()
+}
+
+/// The names of all tasks' parameters.
+#[pyfunction]
+fn parameter_names() -> Vec<&'static str> {
+    let parameters = dopatime_tasks::TASKS.iter().flat_map(|task| task.parameters);
+    parameters.map(|parameter| parameter.name).collect()
+}
+
+/// The `--where` test that keeps the rows with one of these `values`, whatever signs they have in them.
+#[pyfunction]
+fn row_test(column: &str, values: Vec<String>) -> String {
+    dopatime_io::data::RowTest::among(column, values).to_string()
 }
 
 #[pymodule]
@@ -44,9 +49,11 @@ mod _core {
     #[pymodule_export]
     use super::arrays::{accumulator_law, bisection_log_likelihood};
     #[pymodule_export]
+    use super::command::{Command, Keyword};
+    #[pymodule_export]
     use super::run::Run;
     #[pymodule_export]
-    use super::{main, options, schema};
+    use super::{fitted_tasks, main, parameter_names, row_test, schema};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

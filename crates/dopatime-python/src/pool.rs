@@ -15,22 +15,35 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// How to run: the threads, or 0 for one for each core, and the instructions.
+/// How often a waiting call looks for Ctrl-C.
+const SIGNAL_CHECK: Duration = Duration::from_millis(100);
+
+/// How to use the machine.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Speed(pub usize, pub VectorLevel);
+pub(crate) struct Speed {
+    /// 0 is one for each core.
+    pub threads: usize,
+    pub level: VectorLevel,
+}
+
+struct KeptPool {
+    process: u32,
+    threads: usize,
+    pool: Arc<ThreadPool>,
+}
 
 /// A pool is kept for the next call. A forked child has none of its parent's threads, and makes its own.
 fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
-    type Pools = Vec<((u32, usize), Arc<ThreadPool>)>;
-    static KEPT: Mutex<Pools> = Mutex::new(Vec::new());
-    let (mut kept, key) =
-        (KEPT.lock().unwrap_or_else(PoisonError::into_inner), (std::process::id(), threads));
-    if let Some((_, pool)) = kept.iter().find(|(known, _)| *known == key) {
-        return Ok(pool.clone());
+    static KEPT: Mutex<Vec<KeptPool>> = Mutex::new(Vec::new());
+    let mut pools = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let process = std::process::id();
+    if let Some(kept) = pools.iter().find(|kept| kept.process == process && kept.threads == threads)
+    {
+        return Ok(kept.pool.clone());
     }
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
-    kept.push((key, pool.clone()));
+    pools.push(KeptPool { process, threads, pool: pool.clone() });
     Ok(pool)
 }
 
@@ -47,40 +60,58 @@ pub(crate) fn raise(error: impl Into<anyhow::Error>) -> PyErr {
     }
 }
 
+/// What Ctrl-C waits for, once it has asked the work to stop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnInterrupt {
+    Return,
+    /// The work has files to remove, which it could not do if Python then ended.
+    AwaitCleanUp,
+}
+
 /// Does `work`. On Ctrl-C it returns at once, and the work stops at its next chance.
 pub(crate) fn run<T: Send + 'static>(
     py: Python,
     speed: Speed,
     work: impl FnOnce(&Options) -> anyhow::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let (stop, (sender, receiver)) = (Arc::new(AtomicBool::new(false)), channel());
-    let stopped = stop.clone();
-    pool(speed.0)?.spawn(move || {
-        sender
-            .send(catch_unwind(AssertUnwindSafe(|| {
-                work(&Options {
-                    level: speed.1,
-                    cancel: Cancel::when(&stopped),
-                    ..Options::default()
-                })
-            })))
-            .ok();
+    run_with(py, speed, OnInterrupt::Return, work)
+}
+
+pub(crate) fn run_with<T: Send + 'static>(
+    py: Python,
+    speed: Speed,
+    on_interrupt: OnInterrupt,
+    work: impl FnOnce(&Options) -> anyhow::Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let flag = interrupted.clone();
+    let (sender, receiver) = channel();
+    pool(speed.threads)?.spawn(move || {
+        let options =
+            Options { level: speed.level, cancel: Cancel::when(&flag), ..Options::default() };
+        sender.send(catch_unwind(AssertUnwindSafe(|| work(&options)))).ok();
     });
     py.detach(move || {
-        loop {
-            match receiver.recv_timeout(Duration::from_millis(100)) {
-                Ok(Ok(outcome)) => return outcome.map_err(raise),
+        let mut interruption = None;
+        let outcome = loop {
+            match receiver.recv_timeout(SIGNAL_CHECK) {
+                Ok(Ok(outcome)) => break outcome.map_err(raise),
                 // PyO3's own exception for a panic leaves a Dask client waiting for ever.
                 Ok(Err(_)) => {
                     let message = "dopatime met a bug of its own, which standard error describes";
-                    return Err(PyRuntimeError::new_err(message));
+                    break Err(PyRuntimeError::new_err(message));
                 }
-                Err(RecvTimeoutError::Disconnected) => return Err(raise(Stopped)),
-                Err(RecvTimeoutError::Timeout) => {
-                    Python::attach(|py| py.check_signals())
-                        .inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
-                }
+                Err(RecvTimeoutError::Disconnected) => break Err(raise(Stopped)),
+                Err(RecvTimeoutError::Timeout) => {}
             }
-        }
+            if let Err(signal) = Python::attach(|py| py.check_signals()) {
+                let is_second = interrupted.swap(true, Ordering::Relaxed);
+                if is_second || on_interrupt == OnInterrupt::Return {
+                    return Err(signal);
+                }
+                interruption = Some(signal);
+            }
+        };
+        interruption.map_or(outcome, Err)
     })
 }

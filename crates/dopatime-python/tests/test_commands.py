@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 
 import dopatime
@@ -83,21 +82,6 @@ def test_a_pickle_needs_no_file(tmp_path):
         assert all(after[name].equals(before[name]) for name in before.tables)
 
 
-def test_data_frames_give_what_their_files_do():
-    expected = dopatime.fit("bisection", "data/bisection.csv", **BISECTION).table()
-    frame = pd.read_csv("data/bisection.csv", skiprows=1)
-    odd = frame.astype({"drug": "category", "ms": "Int64"}).assign(
-        key=(frame.key == "L").astype("boolean"), when=pd.Timestamp(0)
-    )
-    odd.loc[len(odd)] = odd.iloc[0].where(odd.columns != "key")
-    for data in (frame, odd.set_index("id"), pl.read_csv("data/bisection.csv", skip_rows=1), [frame[:99], frame[99:]]):
-        assert dopatime.fit("bisection", data, **BISECTION).table().equals(expected)
-
-    lists = {"trial": [1, 2], "time": [[3, 25, 27.5, 30, 34, 80], []]}
-    for data in (pd.DataFrame(lists), pl.DataFrame(lists, strict=False)):
-        assert dopatime.fit("peak", data, trial_length=90).trials.stop.fillna(-1).tolist() == [34, -1]
-
-
 @pytest.mark.parametrize(
     ("line", "call"),
     [
@@ -123,6 +107,42 @@ def test_other_mistakes_are_named():
         dopatime.fit("bisection", "data/bisection.csv", laps=0)
     with pytest.raises(ValueError, match="summary"):
         dopatime.predict("peak", interval=3).table("trials")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: dopatime.simulate("mfft", sead=1), "'--seed'"),
+        (lambda: dopatime.fit("mfft", "absent.csv", bootstrp=0), "'--bootstrap'"),
+        (lambda: dopatime.power("examples/mfft-groups.toml", studys=2), "'--studies'"),
+        (lambda: dopatime.fit("bisecton"), "`bisection`"),
+        (lambda: dopatime.fit("peak", "absent.csv", bootstrap=-1), "invalid value '-1' for '--bootstrap <N>'"),
+        (lambda: dopatime.fit("peak", "absent.csv", bin=np.nan), "invalid value 'nan' for '--bin <SECONDS>'"),
+        (lambda: dopatime.power("examples/mfft-groups.toml", alpha=np.inf), "invalid value 'inf' for '--alpha <P>'"),
+        (lambda: dopatime.simulate("mfft", seed=1.5), "invalid value '1.5' for '--seed <SEED>'"),
+        (lambda: dopatime.simulate("mfft", threads=0), "invalid value '0' for '--threads <N>'"),
+    ],
+)
+def test_a_wrong_keyword_is_named_as_on_the_command_line(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_options_may_be_given_as_they_are_typed():
+    typed = dopatime.simulate("mfft", set=["trials=9", "trial_seconds=3,4"], sweep="reward=1:2:2", seed="5")
+    assert typed.record == dopatime.simulate("mfft", trials=9, trial_seconds=(3, 4), sweep={"reward": [1, 2]}, seed=5).record
+
+
+def test_saving_spares_the_data_and_hides_their_folder(tmp_path, monkeypatch):
+    shutil.copy("data/bisection.csv", tmp_path / "fits.csv")
+    monkeypatch.chdir(tmp_path)
+    fit = dopatime.fit("bisection", tmp_path / "fits.csv", duration="ms", response="key", bootstrap=0)
+    assert fit.record["options"]["files"] == ["fits.csv"]
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(ValueError, match="reads that file"):
+        fit.save(tmp_path, force=True)
+    fit.save(tmp_path / "out")
+    assert json.loads((tmp_path / "out/run.json").read_text())["options"]["files"] == ["../fits.csv"]
 
 
 def test_a_notebook_shows_figures_and_keeps_text_as_text():

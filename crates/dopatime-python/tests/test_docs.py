@@ -1,10 +1,15 @@
 import doctest
+import os
 import re
 import runpy
+import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 import nbclient
 import nbformat
+import pytest
 from mypy import api
 
 import dopatime
@@ -42,3 +47,42 @@ def test_the_notebook_runs(root, tmp_path):
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
     ]
     assert sum("<img" in page for page in pages) >= 3
+
+
+def run_recipe(root, language, program, folder, before="", after=""):
+    """Runs the manual's block in a language, with the installed command on the path."""
+    page = (root / "docs/python.md").read_text(encoding="utf-8")
+    (block,) = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+    (folder / "recipe").write_text(before + block + after, encoding="utf-8")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run([program, "recipe"], cwd=folder, env=os.environ | {"PATH": path}, check=True)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_the_r_recipe_keeps_numbers_and_labels(root, tmp_path):
+    rows = [f"{id},F,{ms},{long},10" for id in ("1.1", "1.10") for ms, long in [(1, 1), (2, 4), (3, 8), (4, 9)]]
+    (tmp_path / "counts.csv").write_text("\n".join(["id,sex,duration,long,total", *rows]))
+    checks = """
+        fits <- dopatime("fit", "bisection", "counts.csv", "--response", "long", "--by", "id,sex", "--bootstrap", 0)
+        stopifnot(identical(fits$id, c("1.1", "1.10")), identical(fits$sex, c("F", "F")))
+        stopifnot(is.numeric(fits$bisection_point), is.numeric(fits$lapse), is.numeric(fits$aic))
+    """
+    run_recipe(root, "r", "Rscript", tmp_path, after=checks)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs bash")
+def test_the_slurm_recipe_waits_for_the_job_that_it_started(root, tmp_path):
+    (tmp_path / "study.toml").write_text("task = 'choice-delay'\n[set]\nsubjects = 100\ntrials = 2\n")
+    sbatch = """
+        set -e
+        sbatch() {
+            if [ "$1" = --parsable ]; then
+                for task in $(seq 100); do SLURM_ARRAY_TASK_ID=$task sh -c "${@: -1}"; done
+                echo "42;cluster"
+            else
+                [ "$1" = --dependency=afterok:42 ] && sh -c "${@: -1}"
+            fi
+        }
+    """
+    run_recipe(root, "bash", "bash", tmp_path, before=sbatch)
+    assert (tmp_path / "study/report.html").exists()

@@ -42,6 +42,19 @@ def test_executors_give_the_same_numbers(client):
         assert_same(runs(executor=pool), expected)
 
 
+def test_dask_is_sent_a_frame_once(client, monkeypatch):
+    sent, submit = [], client.submit
+
+    def count_frames(function, *arguments, **keywords):
+        sent.extend(argument for argument in arguments if isinstance(argument, dict))
+        return submit(function, *arguments, **keywords)
+
+    monkeypatch.setattr(client, "submit", count_frames)
+    trials = pd.read_csv("data/bisection.csv", skiprows=1)
+    dopatime.fit("bisection", trials, duration="ms", response="key", by="id", bootstrap=0, executor=client)
+    assert len(sent) == 1
+
+
 @posix
 def test_a_worker_killed_in_mid_run_changes_nothing(client, command):
     def busy(dask_worker):
@@ -80,3 +93,18 @@ def test_another_thread_can_run_and_interrupt_a_run_of_hours():
     # The work has stopped too, or this would wait for its threads.
     time.sleep(0.1)
     assert len(dopatime.simulate("mfft").table()) == 3
+
+
+@posix
+def test_an_interrupted_save_leaves_nothing_behind(tmp_path):
+    result = dopatime.simulate("mfft", subjects=100, trials=15_000)
+
+    def interrupt():
+        while not list(tmp_path.iterdir()):
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        result.save(tmp_path / "out")
+    assert not list(tmp_path.iterdir())

@@ -7,7 +7,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use dopatime::{Cli, Computed, Fill, Inputs, Output, Request, deliver};
+use dopatime::{Cli, Computed, Fill, Output, Run, deliver};
+use dopatime_io::data::Frames;
 use dopatime_report::Report;
 use dopatime_runner::Options;
 
@@ -39,10 +40,12 @@ impl Output for Discard {
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let repeats: u32 = std::env::args().nth(1).context("give the number of repeats")?.parse()?;
-    let (cli, mut least) = (Cli::parse_from(std::env::args().skip(1)), f64::MAX);
+    let cli = Cli::parse_from(std::env::args().skip(1));
+    let request = cli.request()?.context("that command does no work of its own")?;
+    let mut least = f64::MAX;
     for _ in 0..repeats {
         let started = Instant::now();
-        let Request { job, table, .. } = Request::new(&cli, &Inputs::default())?;
+        let Run { job, table, .. } = Run::new(request.clone(), &Frames::new(), 1)?;
         deliver(&*job, &Computed { job: &*job, options: Options::default() }, &mut Discard(table))?;
         least = least.min(started.elapsed().as_secs_f64());
     }

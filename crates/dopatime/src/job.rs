@@ -1,13 +1,13 @@
 //! The shape that every command's work has, so that each gets shards, folders and front ends alike.
 
 use anyhow::Result;
-use dopatime_fit::{Analysis, Detail};
-use dopatime_io::Record;
+use dopatime_fit::{Analysis, AnalysisV1, FitTask, Needs};
 use dopatime_io::data::Frames;
+use dopatime_io::{DataSummary, Record};
 use dopatime_report::Report;
 use dopatime_runner::{Options, Point, Shard, Sums, Table};
-use dopatime_tasks::{Rows, Stopped};
-use serde::{Deserialize, Serialize};
+use dopatime_tasks::Rows;
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// A piece of a job's results. A shard stores its pieces, and merging reads them back in order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,27 +15,62 @@ use serde::{Deserialize, Serialize};
 pub enum Part {
     /// Sums over some simulated subjects.
     Sums(Sums),
-    /// A cell's exact curves.
+    /// A cell's place, and its exact curves.
     Exact(usize, Vec<Point>),
     /// A finished report, which holds its tables.
     Report(Report),
     /// The fits to one set of data.
     Analysis(Box<Analysis>),
-    /// A piece of a simulated study.
+    /// A piece of a simulated study, whose form is that study's own.
     Study(serde_json::Value),
 }
 
+/// The only kind of part whose form was different in format version 1.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FitPartV1 {
+    Analysis(AnalysisV1),
+}
+
+impl Part {
+    /// Reads a part that was stored with this `record`, in the record's format.
+    pub fn from_stored<'de, D: Deserializer<'de>>(
+        stored: D,
+        record: &Record,
+    ) -> Result<Self, D::Error> {
+        let fitted = record.command.as_deref().and_then(|command| command.strip_prefix("fit "));
+        match fitted.map(FitTask::named) {
+            Some(Ok(task)) if record.format_version == 1 => {
+                let FitPartV1::Analysis(analysis) = FitPartV1::deserialize(stored)?;
+                Ok(Self::Analysis(Box::new(analysis.upgrade(task))))
+            }
+            _ => Self::deserialize(stored),
+        }
+    }
+}
+
+/// The error for a part that another kind of job made.
+pub(crate) fn foreign_part() -> anyhow::Error {
+    anyhow::anyhow!("the stored results are not of this kind of run")
+}
+
 /// Takes parts, in order.
-pub type Take<'a> = dyn FnMut(Part) -> Result<()> + 'a;
+pub type TakePart<'a> = dyn FnMut(Part) -> Result<()> + 'a;
 /// Gives a table's rows to whoever wants them.
 pub type Fill<'a> = dyn FnMut(&mut Rows) -> Result<()> + 'a;
+/// Gives one shard's rows of a table.
+pub type ShardRows<'a> = dyn Fn(Shard, &Options, &mut Rows) -> Result<()> + 'a;
 
 /// A table that may be too long to hold, and is made apart from a job's parts.
-pub struct Stream {
+pub struct Stream<'a> {
+    /// Its name.
+    pub name: &'static str,
     /// Its columns.
     pub columns: Vec<String>,
-    /// About how many rows it has.
-    pub rows: f64,
+    /// About how many rows it has, unless it is no longer than the user's own data.
+    pub length: Option<f64>,
+    /// Makes its rows.
+    pub rows: Box<ShardRows<'a>>,
 }
 
 /// A command's work.
@@ -43,10 +78,9 @@ pub trait Job: Send + Sync {
     /// The names of its tables, the main one first.
     fn tables(&self) -> Vec<&'static str>;
 
-    /// Reads the user's data, notes what it found in the record, and returns notes for the user.
-    /// It comes before [`parts`](Self::parts) and [`rows`](Self::rows).
-    fn load(&mut self, _: &Frames, _: &mut Record) -> Result<Vec<String>> {
-        Ok(Vec::new())
+    /// Reads the user's data, if it has any. It comes before [`parts`](Self::parts) and any rows.
+    fn load(&mut self, _: &Frames) -> Result<Option<DataSummary>> {
+        Ok(None)
     }
 
     /// A shard's work, in the units that [`Options::progress`] is told, or 0 if that is not known.
@@ -54,40 +88,32 @@ pub trait Job: Send + Sync {
         0
     }
 
-    /// Does a shard's work, keeping this much `detail` of any fits.
-    fn parts(&self, shard: Shard, detail: Detail, options: &Options, take: &mut Take)
-    -> Result<()>;
+    /// Does a shard's work, with as much of any fits as the tables will need.
+    fn parts(
+        &self,
+        shard: Shard,
+        needs: Needs,
+        options: &Options,
+        take: &mut TakePart,
+    ) -> Result<()>;
 
     /// Makes tables and a report from all the parts. It needs nothing else, such as users' files.
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()>;
 
-    /// Describes one of its tables, if that one is streamed.
-    fn stream(&self, _table: &str) -> Option<Stream> {
-        None
-    }
-
-    /// Gives a shard's rows of a streamed table.
-    fn rows(
-        &self,
-        _table: &str,
-        _shard: Shard,
-        _options: &Options,
-        _rows: &mut Rows,
-    ) -> Result<()> {
-        Ok(())
+    /// Those of its tables that are streamed.
+    fn streams(&self) -> Vec<Stream<'_>> {
+        Vec::new()
     }
 }
 
 /// Where a job's parts and streamed rows come from.
 pub trait Source {
-    /// Gives all the parts, in order, with at least this much `detail`.
-    fn parts(&self, detail: Detail, take: &mut Take) -> Result<()>;
+    /// Gives all the parts, in order, with at least what the tables need.
+    fn parts(&self, needs: Needs, take: &mut TakePart) -> Result<()>;
     /// Gives all the rows of a streamed table.
-    fn rows(&self, table: &str, rows: &mut Rows) -> Result<()>;
+    fn rows(&self, stream: &Stream, rows: &mut Rows) -> Result<()>;
     /// How to do any work that is left.
-    fn options(&self) -> Options<'_> {
-        Options::default()
-    }
+    fn options(&self) -> Options<'_>;
 }
 
 /// Work that is done here and now.
@@ -99,12 +125,12 @@ pub struct Computed<'a> {
 }
 
 impl Source for Computed<'_> {
-    fn parts(&self, detail: Detail, take: &mut Take) -> Result<()> {
-        self.job.parts(Shard::WHOLE, detail, &self.options, take)
+    fn parts(&self, needs: Needs, take: &mut TakePart) -> Result<()> {
+        self.job.parts(Shard::WHOLE, needs, &self.options, take)
     }
 
-    fn rows(&self, table: &str, rows: &mut Rows) -> Result<()> {
-        self.job.rows(table, Shard::WHOLE, &self.options, rows)
+    fn rows(&self, stream: &Stream, rows: &mut Rows) -> Result<()> {
+        (stream.rows)(Shard::WHOLE, &self.options, rows)
     }
 
     fn options(&self) -> Options<'_> {
@@ -129,51 +155,27 @@ pub trait Output {
 
     /// Takes a table that is already whole.
     fn whole(&mut self, table: &Table) -> Result<()> {
-        match self.wants(&table.name) {
-            true => self.table(&table.name, &table.columns, &mut |rows| Ok(table.send(rows)?)),
-            false => Ok(()),
+        if !self.wants(&table.name) {
+            return Ok(());
         }
+        self.table(&table.name, &table.columns, &mut |rows| Ok(table.send(rows)?))
     }
 }
 
 /// Gives `output` all that it wants of a job.
 pub fn deliver(job: &dyn Job, source: &dyn Source, output: &mut dyn Output) -> Result<()> {
-    let wanted = job.tables().into_iter().filter(|table| output.wants(table));
-    let wanted: Vec<_> = wanted.map(|table| (table, job.stream(table))).collect();
-    let finishes = output.wants_report() || wanted.iter().any(|(_, stream)| stream.is_none());
-    let passes =
-        u64::from(finishes) + wanted.iter().filter(|(_, stream)| stream.is_some()).count() as u64;
+    let mut streams = job.streams();
+    streams.retain(|stream| output.wants(stream.name));
+    let tables_wanted = job.tables().into_iter().filter(|table| output.wants(table)).count();
+    let needs_parts = output.wants_report() || tables_wanted > streams.len();
+
+    let passes = u64::from(needs_parts) + streams.len() as u64;
     output.expect(passes.saturating_mul(job.work(Shard::WHOLE)));
-    if finishes {
+    if needs_parts {
         job.finish(source, output)?;
     }
-    for (table, stream) in wanted {
-        if let Some(stream) = stream {
-            output.table(table, &stream.columns, &mut |rows| source.rows(table, rows))?;
-        }
+    for stream in &streams {
+        output.table(stream.name, &stream.columns, &mut |rows| source.rows(stream, rows))?;
     }
     Ok(())
-}
-
-/// Carries an error through code that can only be told to stop.
-#[derive(Default)]
-pub(crate) struct Halt(Option<anyhow::Error>);
-
-impl Halt {
-    pub fn unless(&mut self, result: Result<(), impl Into<anyhow::Error>>) -> Result<(), Stopped> {
-        result.map_err(|error| {
-            self.0 = Some(error.into());
-            Stopped
-        })
-    }
-
-    /// The error that stopped the work, or else the work's own outcome.
-    pub fn or(self, outcome: Result<(), impl Into<anyhow::Error>>) -> Result<()> {
-        self.0.map_or_else(|| outcome.map_err(Into::into), Err)
-    }
-}
-
-/// The error for a part that another kind of job made.
-pub(crate) fn foreign_part() -> anyhow::Error {
-    anyhow::anyhow!("the stored results are not of this kind of run")
 }

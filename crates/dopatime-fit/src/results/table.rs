@@ -52,6 +52,24 @@ pub struct Needs {
     pub bootstrap: bool,
 }
 
+impl Needs {
+    /// Estimates alone.
+    pub const LEAST: Self = Self { detail: Detail::Estimates, bootstrap: false };
+    /// Enough for every table and the report.
+    pub const ALL: Self = Self { detail: Detail::Figure, bootstrap: true };
+
+    /// What it takes to meet both these needs and the `other`.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self { detail: self.detail.max(other.detail), bootstrap: self.bootstrap || other.bootstrap }
+    }
+
+    /// Whether an analysis that meets these needs meets the `other` too.
+    pub fn covers(self, other: Self) -> bool {
+        self.and(other) == self
+    }
+}
+
 /// One of a fit's tables.
 #[derive(Clone, Copy, Debug)]
 pub enum FitTable {

@@ -14,7 +14,7 @@ pub use self::schema::schema;
 use crate::{FORMAT_VERSION, FileError};
 
 /// The keys of an experiment, and then those that only `run.json` has.
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 17] = [
     "task",
     "seed",
     "set",
@@ -29,6 +29,7 @@ const KEYS: [&str; 16] = [
     "product_version",
     "command",
     "options",
+    "long_tables",
     "shard",
     "files",
 ];

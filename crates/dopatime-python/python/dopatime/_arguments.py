@@ -1,143 +1,177 @@
-"""Keyword arguments and data frames, as the command line's arguments."""
+"""Keyword arguments, sorted into the parts of a request."""
 
-import json
-import numbers
+import difflib
+import math
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import _core
+from ._frames import Frame
+from ._result import Result
+from ._values import listed, plain, spell
 
 # An experiment file's keys that have no option.
 SECTIONS = ("groups", "theories", "designs", "budget", "trial_overhead")
 # Options of the command line that `Result` or `executor` takes the place of.
 REPLACED = ("format", "shard")
 
-
-@cache
-def options(*command: str) -> dict[str, tuple[bool, bool, str]]:
-    """For each option: whether it is a flag, whether it can be repeated, and its help."""
-    found = _core.options(list(command))
-    return {name: (flag, repeats, text) for name, flag, repeats, text in found if name not in REPLACED}
+_KEYWORDS: dict[tuple[str, ...], dict[str, _core.Keyword]] = {}
 
 
-def plain(value: Any) -> Any:
-    """A value with NumPy's types, and any iterables, made into Python's own."""
-    if value is None or isinstance(value, str | bool):
+def keywords_of(command: _core.Command) -> dict[str, _core.Keyword]:
+    """A command's options, by name."""
+    words = tuple(command.words)
+    if words not in _KEYWORDS:
+        _KEYWORDS[words] = {keyword.name: keyword for keyword in command.keywords()}
+    return _KEYWORDS[words]
+
+
+def _number(value: Any) -> Any:
+    """A plain value as a finite number if it is one, and else as text, for the error that refuses it."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, str):
+        try:
+            value = plain(int(value) if value.isdecimal() else float(value))
+        except ValueError:
+            return value
+    return value if type(value) is int or (type(value) is float and math.isfinite(value)) else spell(value)
+
+
+def _setting(value: Any) -> Any:
+    """A plain value as a parameter's: none, a flag, a number, a list of numbers, or text."""
+    if value is None or isinstance(value, bool | str):
         return value
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, numbers.Integral):
-        return int(value)
-    if isinstance(value, numbers.Real):
-        # Through text, a float32 of 0.1 stays 0.1.
-        number = float(str(value)) if hasattr(value, "dtype") else float(value)
-        return int(number) if number.is_integer() and abs(number) < 2**63 else number
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if getattr(value, "ndim", None) == 0:
-        return plain(value.item())
-    if isinstance(value, Iterable):
-        return [plain(item) for item in value]
-    raise ValueError(f"{value!r} is not a number, a word or a list")
+    if isinstance(value, list) and len(value) > 1:
+        numbers = [_number(item) for item in value]
+        return spell(value) if any(isinstance(number, str) for number in numbers) else numbers
+    return _number(value)
 
 
-def spell(value: Any) -> str:
-    """A plain value as it is typed."""
-    if isinstance(value, list):
-        return ",".join(map(spell, value))
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+def _swept(value: Any) -> Any:
+    return value if isinstance(value, str) else [_setting(item) for item in listed(value)]
 
 
-def cell(value: Any) -> str:
-    return ";".join(map(spell, value)) if isinstance(value := plain(value), list) else spell(value)
+def _assignments(value: Any, convert: Callable[[Any], Any]) -> list[Any]:
+    if isinstance(value, dict):
+        return [(name, convert(item)) for name, item in value.items()]
+    return [spell(text) for text in listed(value)]
 
 
-def column(series: Any) -> Any:
-    """A pandas or polars column as an array of numbers, or as places in a list of texts."""
-    import numpy as np
-    import pandas as pd
-
-    values = series.to_numpy()
-    if values.ndim == 1 and values.dtype.kind in "fiu" and values.dtype != np.uint64:
-        return values.astype(np.float64 if values.dtype.kind == "f" else np.int64, copy=False)
-    try:
-        places, distinct = pd.factorize(values)
-    except (TypeError, ValueError):
-        # Lists in cells cannot be hashed.
-        places, distinct = np.arange(len(values)), values
-    texts = [cell(one) if isinstance(one, Iterable | numbers.Real) else str(one) for one in distinct]
-    return places.astype(np.int64, copy=False), texts
+def _row_test(column: str, kept: list[Any]) -> str:
+    """The test that keeps these values. A number matches any spelling of it, and a text only itself."""
+    if any(isinstance(value, str) for value in kept):
+        return _core.row_test(column, [spell(value) for value in kept])
+    return f"{column}={spell(kept)}"
 
 
-@dataclass
+def _option(keyword: _core.Keyword, value: Any) -> Any:
+    """A plain value in the form that its option has."""
+    if keyword.is_flag:
+        return bool(value)
+    convert = _number if keyword.is_number else spell
+    if not keyword.repeats:
+        return convert(value)
+    if isinstance(value, dict):
+        if keyword.name == "where":
+            return [_row_test(column, listed(kept)) for column, kept in value.items()]
+        return [f"{name}={spell(item)}" for name, item in value.items()]
+    if keyword.splits and isinstance(value, str):
+        value = value.split(",")
+    return [convert(item) for item in listed(value)]
+
+
 class Call:
-    """One command line, with what stands in for its files."""
+    """One call of a command, which `_core.Run` turns into a request.
 
-    words: list[str]
-    frames: list[tuple[str, list[tuple[str, Any]]]] = field(default_factory=list)
-    experiment: str | None = None
+    Attributes:
+        options: the values of the command's own options.
+        experiment: a dictionary that stands in for an experiment file.
+        settings: changes to parameters, as pairs of a name and a value or as `NAME=VALUE`.
+        sweeps: the same, with several values for each.
+        frames: the data frames, by the names that stand for them among the files.
+    """
 
-    def sources(self, data: Any) -> list[str]:
+    def __init__(
+        self, command: _core.Command, keywords: Mapping[str, Any], task: str | None = None, data: Any = None
+    ) -> None:
+        self.command = command
+        self.task = task
+        self.experiment: dict[str, Any] | None = None
+        self.settings: list[Any] = []
+        self.sweeps: list[Any] = []
+        self.frames: dict[str, Frame] = {}
+        self.options: dict[str, Any] = {"files": self._sources(data)}
+        self._known = keywords_of(command)
+        self._has_experiment = "sweep" in self._known
+
+        keywords = dict(keywords)
+        if self._has_experiment:
+            self._describe_experiment(keywords)
+        for name, value in keywords.items():
+            self._add(name, value)
+
+    def _sources(self, data: Any) -> list[str]:
         """The names of paths, data frames and results, alone or in a list."""
-        if data is None or isinstance(data, str | os.PathLike):
-            return [] if data is None else [os.fspath(data)]
-        if hasattr(data, "tables"):
-            return self.sources(data.table())
-        if hasattr(data, "columns"):
-            if any(
-                name is not None and name not in data.columns
-                for name in getattr(getattr(data, "index", None), "names", ())
-            ):
-                data = data.reset_index()
-            series = data.items() if hasattr(data, "items") else ((one.name, one) for one in data)
-            self.frames.append(
-                (f"<data frame {len(self.frames) + 1}>", [(str(name), column(one)) for name, one in series])
-            )
-            return [self.frames[-1][0]]
+        if data is None:
+            return []
+        if isinstance(data, str | os.PathLike):
+            return [os.fspath(data)]
+        if frame := Frame.of(data.table() if isinstance(data, Result) else data):
+            name = f"<data frame {len(self.frames) + 1}>"
+            self.frames[name] = frame
+            return [name]
         if isinstance(data, Iterable) and not isinstance(data, Mapping | bytes):
-            return [name for one in data for name in self.sources(one)]
-        raise ValueError(f"data must be paths, or pandas or polars data frames, but one is a {type(data).__name__}")
+            return [name for one in data for name in self._sources(one)]
+        raise ValueError(f"data must be paths, or pandas, polars or Arrow tables, but one is a {type(data).__name__}")
 
-    def describe(self, task: str | None, keywords: dict[str, Any]) -> None:
-        """Moves from `keywords` into an experiment whatever has no form on the command line."""
-        config, known = keywords.get("config"), options(*self.words)
+    def _describe_experiment(self, keywords: dict[str, Any]) -> None:
+        """Moves from `keywords` into an experiment whatever only an experiment file can say."""
+        config = keywords.get("config")
         sections = {name: plain(keywords.pop(name)) for name in SECTIONS if name in keywords}
-        drawn = [name for name, value in keywords.items() if isinstance(value, Mapping) and name not in known]
+        drawn = [name for name, value in keywords.items() if isinstance(value, Mapping) and name not in self._known]
         if not (sections or drawn or isinstance(config, Mapping)):
             return
         if not (config is None or isinstance(config, Mapping)):
             raise ValueError(f"{', '.join([*sections, *drawn])} cannot be added to a file; put it in the file")
-        experiment = {"task": task, **plain(config or {}), **sections}
-        experiment["set"] = experiment.get("set", {}) | {name: plain(keywords.pop(name)) for name in drawn}
-        self.experiment, keywords["config"] = json.dumps(experiment, allow_nan=False), "experiment"
+        keywords.pop("config", None)
+        self.experiment = {"task": self.task, **plain(config or {}), **sections}
+        self.experiment["set"] = self.experiment.get("set", {}) | {name: plain(keywords.pop(name)) for name in drawn}
 
-    def add(self, keywords: dict[str, Any]) -> None:
-        known = options(*self.words)
-        for name, given in keywords.items():
-            flag, repeats, _ = known.get(name, (False, False, ""))
-            option = "--" + name.replace("_", "-")
-            value = self.sources(given) if name == "join" else plain(given)
-            if name in REPLACED:
-                raise ValueError(f"{name} is an option of the command line only")
-            if name not in known and "set" in known:
-                self.words.append(f"--set={name}={spell(value)}")
-            elif flag or value is None:
-                self.words += [option] if value else []
-            elif isinstance(value, dict):
-                self.words += [f"{option}={key}={spell(item)}" for key, item in value.items()]
-            else:
-                items = value if repeats and isinstance(value, list) else [value]
-                self.words += [f"{option}={spell(item)}" for item in items]
+    def _add(self, name: str, given: Any) -> None:
+        if name in REPLACED:
+            raise ValueError(f"{name} is an option of the command line only")
+        if name not in self._known:
+            self._check_is_parameter(name)
+            name, given = "set", {name: given}
+        value = self._sources(given) if name == "join" else plain(given)
+        if value is None:
+            return
+        if self._has_experiment and name == "set":
+            self.settings += _assignments(value, _setting)
+        elif name == "sweep":
+            self.sweeps += _assignments(value, _swept)
+        elif self._known[name].repeats:
+            self.options.setdefault(name, []).extend(_option(self._known[name], value))
+        else:
+            self.options[name] = _option(self._known[name], value)
+
+    def _check_is_parameter(self, name: str) -> None:
+        """Refuses a name that is no option, unless it is meant for a parameter. The task then judges it."""
+        parameters = _core.parameter_names() if "set" in self._known else []
+        if name in parameters:
+            return
+        options = [option for option in self._known if option not in REPLACED]
+        sections = SECTIONS if self._has_experiment else ()
+        nearest = difflib.get_close_matches(name.lower(), [*parameters, *options, *sections], n=1)
+        if parameters and (not nearest or nearest[0] in parameters):
+            return
+        message = f"unexpected argument '{_as_option(name)}' found"
+        if nearest:
+            message += f"; tip: a similar argument exists: '{_as_option(nearest[0])}'"
+        raise ValueError(message)
 
 
-def start(command: list[str], positional: Any, keywords: dict[str, Any], shards: int = 1) -> tuple[_core.Run, Call]:
-    """Checks a command, and reads its data."""
-    call = Call(list(command))
-    names = call.sources(positional)
-    if "sweep" in options(*command):
-        call.describe(names[0] if names else None, keywords)
-    call.add(keywords)
-    return _core.Run(["dopatime", *call.words, "--", *names], call.frames, call.experiment, shards), call
+def _as_option(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._arguments import start
+from ._arguments import Call
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def simulate_array(task: str, names: str | Sequence[str], values: ArrayLike, **keywords: Any) -> NDArray[Any]:
     """Simulates each row of `values`, whose columns are the parameters in `names`, in one parallel call.
 
-    A row of the result has the proportions in the main table of `simulate`, in its order. Keywords fix
+    A row of the result has the values in the main table of `simulate`, in its order. Keywords fix
     other parameters. A row's random numbers depend on `seed` and on its place, not on its values: so
     keep the seed to optimise, and change it with each call to sample.
 
@@ -29,7 +29,8 @@ def simulate_array(task: str, names: str | Sequence[str], values: ArrayLike, **k
     rows = rows[:, None] if rows.ndim == 1 and len(names) == 1 else rows
     if rows.ndim == 0 or rows.shape[-1] != len(names):
         raise ValueError(f"values must have a column for each of {len(names)} names, but has the shape {rows.shape}")
-    width, summaries = start(["simulate"], task, keywords)[0].summaries(names, rows.ravel())
+    run = _core.Run(Call(_core.Command.simulate(), keywords, task), 1)
+    width, summaries = run.summaries(names, rows.ravel())
     return summaries.reshape(*rows.shape[:-1], width)
 
 

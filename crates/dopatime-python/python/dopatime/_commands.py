@@ -1,59 +1,42 @@
 """The commands."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from . import _core
-from ._arguments import Call, start
+from ._arguments import Call, keywords_of
+from ._core import Command, Run
+from ._executors import count_shards, run_shards
 from ._result import Result
 
-# The pieces that an executor gets, unless `shards` says otherwise.
-SHARDS = 32
 
+def _run(command: Command, keywords: dict[str, Any], task: str | None = None, data: Any = None) -> Result:
+    executor = keywords.pop("executor", None)
+    if executor is not None and "shard" not in keywords_of(command):
+        raise ValueError(f"{command.words[0]} has no shards, so it cannot use an executor")
+    shards = count_shards(executor, keywords.pop("shards", None))
+    out = keywords.pop("out", None)
+    force = keywords.pop("force", False)
 
-def _shard(record: str, call: Call, number: int, count: int, threads: int) -> bytes:
-    return _core.Run.shard(record, call.frames, number, count, threads)
-
-
-def _spread(run: _core.Run, call: Call, executor: Any, shards: int, threads: int) -> None:
-    """Runs the shards on an executor. Retrying after a lost worker is the executor's job."""
-    record, futures = run.record(), []
-    try:
-        for number in range(1, shards + 1):
-            futures.append(executor.submit(_shard, record, call, number, shards, threads))
-        run.merge([future.result() for future in futures])
-    except BaseException:
-        for future in futures:
-            future.cancel()
-        raise
-
-
-def _run(command: list[str], positional: Any, keywords: dict[str, Any]) -> Result:
-    executor, shards = keywords.pop("executor", None), keywords.pop("shards", None)
-    out, force = keywords.pop("out", None), keywords.pop("force", False)
-    if executor is not None and command[0] in ("predict", "reproduce", "import", "params"):
-        raise ValueError(f"{command[0]} has no shards, so it cannot use an executor")
-    if shards is not None and (executor is None or shards != int(shards) or not 1 <= shards <= 100_000):
-        raise ValueError("shards must be a whole number from 1 to 100000, and needs an executor")
-    count = 1 if executor is None else int(shards or SHARDS)
-    run, call = start(command, positional, keywords, count)
+    call = Call(command, keywords, task, data)
+    run = Run(call, shards)
     if executor is not None:
-        _spread(run, call, executor, count, int(keywords.get("threads") or 1))
+        run_shards(run, call.frames, executor, shards, threads=call.options.get("threads", 1))
     result = Result(run)
-    result._announce()
+    result._announce(result.notes)
     if out is not None:
         result.save(out, force)
     return result
 
 
-def _study(command: str, experiment: Any, keywords: dict[str, Any]) -> Result:
-    if isinstance(experiment, Mapping):
-        return _run([command], None, {**keywords, "config": experiment})
-    return _run([command], experiment, keywords)
+def _study(command: Command, experiment: Any, keywords: dict[str, Any]) -> Result:
+    if experiment is not None:
+        if keywords.get("config") is not None:
+            raise ValueError("give the experiment once: as the first argument, or as config")
+        keywords["config"] = experiment
+    return _run(command, keywords)
 
 
 def simulate(task: str | None = None, **keywords: Any) -> Result:
-    """Simulates subjects doing a task: mfft, choice-delay, peak or bisection.
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
     maps parameters to their values, and `groups` maps names to what each group changes. `config` is
@@ -62,7 +45,7 @@ def simulate(task: str | None = None, **keywords: Any) -> Result:
     >>> simulate("mfft", sweep={"memory_blur": [0, 0.03]}, trial_seconds=15).table().shape
     (2, 4)
     """
-    return _run(["simulate"], task, keywords)
+    return _run(Command.simulate(), keywords, task)
 
 
 def predict(task: str | None = None, **keywords: Any) -> Result:
@@ -71,20 +54,21 @@ def predict(task: str | None = None, **keywords: Any) -> Result:
     >>> predict("bisection", criterion=38, durations=[40]).table().p_long.round(2).tolist()
     [0.54]
     """
-    return _run(["predict"], task, keywords)
+    return _run(Command.predict(), keywords, task)
 
 
 def fit(task: str, data: Any = None, **keywords: Any) -> Result:
-    """Fits models to data from a task: bisection, peak or mfft.
+    """Fits models to data from a task, such as bisection, peak or mfft.
 
-    `data` is a path, a pandas or polars data frame, a result, or a list of those. `where` is a test such
-    as "block>1", a list of tests, or a dictionary of the values to keep.
+    `data` is a path, a pandas, polars or Arrow table, a result, or a list of those. `where` is a test such
+    as "block>1", a list of tests, or a dictionary of the values to keep. `order` maps columns to their
+    levels, as in `{"drug": ["placebo", "stimulant"]}`.
 
     >>> trials = simulate("bisection", trials=40).table("trials")
     >>> fit("bisection", trials, model="logistic", lapse=0).table().status.tolist()
     ['ok']
     """
-    return _run(["fit", task], data, keywords)
+    return _run(Command.fit(task), keywords, data=data)
 
 
 def import_medpc(files: Any = None, **keywords: Any) -> Result:
@@ -92,12 +76,12 @@ def import_medpc(files: Any = None, **keywords: Any) -> Result:
 
     `trial_type` maps names to codes, as in `{"peak": "530:330:100"}` for start, end and response.
     """
-    return _run(["import", "medpc"], files, keywords)
+    return _run(Command.import_medpc(), keywords, data=files)
 
 
 def import_events(data: Any = None, **keywords: Any) -> Result:
     """Cuts files or data frames of times and codes into trials. `trial_type` is as for `import_medpc`."""
-    return _run(["import", "events"], data, keywords)
+    return _run(Command.import_events(), keywords, data=data)
 
 
 def power(experiment: Any = None, **keywords: Any) -> Result:
@@ -109,7 +93,7 @@ def power(experiment: Any = None, **keywords: Any) -> Result:
     >>> power(study, subjects=[12], measure="accuracy", trials=20).table().power.tolist()
     [1.0]
     """
-    return _study("power", experiment, keywords)
+    return _study(Command.power(), experiment, keywords)
 
 
 def recover(experiment: Any = None, **keywords: Any) -> Result:
@@ -117,7 +101,7 @@ def recover(experiment: Any = None, **keywords: Any) -> Result:
 
     `experiment` is a file, or a dictionary like one.
     """
-    return _study("recover", experiment, keywords)
+    return _study(Command.recover(), experiment, keywords)
 
 
 def design(experiment: Any = None, **keywords: Any) -> Result:
@@ -125,14 +109,14 @@ def design(experiment: Any = None, **keywords: Any) -> Result:
 
     `experiment` is a file, or a dictionary like one.
     """
-    return _study("design", experiment, keywords)
+    return _study(Command.design(), experiment, keywords)
 
 
 def reproduce(**keywords: Any) -> Result:
     """Runs every published simulation, and tests each published claim. Only `out` writes a folder."""
-    return _run(["reproduce"], None, keywords)
+    return _run(Command.reproduce(), keywords)
 
 
 def params(task: str) -> Result:
     """Lists a task's parameters, with their defaults, ranges and meanings."""
-    return _run(["params"], task, {})
+    return _run(Command.params(), {}, task)

@@ -57,12 +57,15 @@ class Result:
 
     def __init__(self, run: _core.Run) -> None:
         self._run = run
-        self.tables, self._main = run.tables()
-        columns, self.notes = run.table(self._main)
+        self.tables = run.tables
+        self._main = run.main_table
+        columns, notes = run.table(self._main)
         self._columns = {self._main: columns}
+        self.notes = run.notes + notes
 
-    def _announce(self) -> None:
-        for note in self.notes:
+    @staticmethod
+    def _announce(notes: list[str]) -> None:
+        for note in notes:
             logging.getLogger("dopatime").warning("note: %s", note)
 
     def table(self, name: str | None = None) -> pd.DataFrame:
@@ -71,7 +74,10 @@ class Result:
 
         name = name or self._main
         if name not in self._columns:
-            self._columns[name] = self._run.table(name)[0]
+            self._columns[name], notes = self._run.table(name)
+            new_notes = [note for note in notes if note not in self.notes]
+            self.notes += new_notes
+            self._announce(new_notes)
         return pd.DataFrame({label: _array(column) for label, column in self._columns[name]})
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -99,6 +105,35 @@ class Result:
     def save(self, directory: str | os.PathLike[str], force: bool = False) -> None:
         """Writes the folder that `--out` does. With `force`, it may replace other results."""
         self._run.save(directory, force)
+
+    def to_arviz(self, model: str | None = None) -> Any:
+        """A fit's posterior draws, as ArviZ holds them. If several models were fitted, name one.
+
+        Its variables are the columns of the table `draws`, such as `location.mean`, on the link scale.
+        """
+        try:
+            import arviz
+        except ImportError as error:
+            raise ImportError("to_arviz needs ArviZ, which the extra dopatime[arviz] installs") from error
+
+        if "draws" not in self.tables:
+            raise ValueError("only a fit of a population has posterior draws; name its column of subjects")
+        draws = self.table("draws")
+        models = draws["model"].unique().tolist()
+        if not models:
+            raise ValueError("no posterior was sampled, as with bootstrap=0; see the result's notes")
+        if model is None and len(models) == 1:
+            model = models[0]
+        if model not in models:
+            raise ValueError(f"name one of the models that have draws: {', '.join(models)}")
+
+        own = draws[draws["model"] == model].sort_values(["chain", "draw"])
+        chains = own["chain"].nunique()
+        terms = own.drop(columns=["model", "chain", "draw"]).dropna(axis="columns", how="all")
+        posterior = {name: values.to_numpy(float).reshape(chains, -1) for name, values in terms.items()}
+        if arviz.__version__.startswith("0."):
+            return arviz.from_dict(posterior=posterior)
+        return arviz.from_dict({"posterior": posterior})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._run.dump(),)

@@ -3,12 +3,16 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use dopatime_io::{Format, Overwrite};
 use dopatime_math::lanes::VectorLevel;
 use dopatime_runner::Shard;
-use dopatime_tasks::{TASKS, Task};
+use dopatime_tasks::{TASKS, Task, find_name};
+use terminal_size::Width;
+
+use crate::request::Change;
 
 /// Reads a task's name as a person types it, and offers the names to help and completion.
 #[derive(Clone)]
@@ -45,6 +49,37 @@ pub(crate) struct ExperimentArgs {
     pub changes: ChangeArgs,
 }
 
+/// The arguments of a command that reads users' data.
+#[derive(Debug, Args)]
+pub(crate) struct DataArgs<T: Args> {
+    #[command(flatten)]
+    pub options: T,
+    /// The run.json of an earlier run, to run again with any changes given here
+    #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
+    pub config: Option<PathBuf>,
+    #[command(flatten, next_help_heading = None::<&str>)]
+    pub common: Common,
+}
+
+/// The arguments of a command that plans a study.
+#[derive(Debug, Args)]
+pub(crate) struct StudyArgs<T: Args> {
+    /// An experiment file in TOML or JSON, or the run.json of an earlier run
+    #[arg(value_name = "FILE", required_unless_present = "config")]
+    pub file: Option<PathBuf>,
+    /// The same as FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "file")]
+    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: T,
+    #[command(flatten)]
+    pub changes: ChangeArgs,
+    #[command(flatten)]
+    pub shard: ShardArg,
+    #[command(flatten)]
+    pub common: Common,
+}
+
 #[derive(Debug, Args)]
 pub(crate) struct ChangeArgs {
     /// Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
@@ -53,6 +88,13 @@ pub(crate) struct ChangeArgs {
     /// Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
     #[arg(long, value_name = "NAME=VALUES")]
     pub sweep: Vec<String>,
+}
+
+impl ChangeArgs {
+    pub fn parse(&self) -> Result<Vec<Change>> {
+        let sets = self.set.iter().map(|text| Change::parse_set(text));
+        sets.chain(self.sweep.iter().map(|text| Change::parse_sweep(text))).collect()
+    }
 }
 
 #[derive(Debug, Args)]
@@ -68,9 +110,9 @@ pub(crate) struct Common {
     #[arg(long, allow_hyphen_values = true)]
     pub seed: Option<u64>,
     #[command(flatten)]
-    pub results: Results,
+    pub results: ResultArgs,
     #[command(flatten)]
-    pub work: Work,
+    pub speed: Speed,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -82,7 +124,7 @@ pub(crate) enum FormatName {
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Results")]
-pub(crate) struct Results {
+pub(crate) struct ResultArgs {
     /// The table to print [default: the main one]
     #[arg(long, value_name = "NAME")]
     pub table: Option<String>,
@@ -97,22 +139,23 @@ pub(crate) struct Results {
     pub force: bool,
 }
 
+/// How to use the machine.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Speed (results do not depend on these)")]
-pub(crate) struct Work {
+pub struct Speed {
     /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(Speed::MOST_THREADS)), allow_hyphen_values = true)]
     pub threads: Option<u16>,
     /// The vector instructions to use [default: the fastest that this machine has]
-    #[arg(long, value_name = "LEVEL", env = "DOPATIME_SIMD")]
+    #[arg(long, value_name = "LEVEL", env = Speed::SIMD_VARIABLE)]
     #[arg(value_parser = PossibleValuesParser::new(VectorLevel::available().map(VectorLevel::name)))]
     pub simd: Option<String>,
 }
 
-impl Results {
+impl ResultArgs {
     pub fn format(&self) -> Format {
-        let width = terminal_size::terminal_size_of(std::io::stdout())
-            .map_or(160, |(width, _)| width.0.into());
+        let terminal = terminal_size::terminal_size_of(std::io::stdout());
+        let width = terminal.map_or(160, |(Width(width), _)| width.into());
         match self.format {
             Some(FormatName::Json) => Format::Json,
             Some(FormatName::Table) => Format::Aligned { width },
@@ -123,5 +166,24 @@ impl Results {
 
     pub fn overwrite(&self) -> Overwrite {
         if self.force { Overwrite::Anything } else { Overwrite::SameRun }
+    }
+}
+
+impl Speed {
+    /// The most threads that can be asked for.
+    pub const MOST_THREADS: u16 = 1024;
+    /// The environment variable that stands in for `--simd`.
+    pub const SIMD_VARIABLE: &str = "DOPATIME_SIMD";
+
+    /// The threads that it asks for, or 0 for one for each core.
+    pub fn threads(&self) -> usize {
+        self.threads.unwrap_or(0).into()
+    }
+
+    /// The vector instructions that it asks for.
+    pub fn level(&self) -> Result<VectorLevel> {
+        let Some(name) = &self.simd else { return Ok(VectorLevel::default()) };
+        let levels: Vec<_> = VectorLevel::available().collect();
+        Ok(levels[find_name("vector level", name, levels.iter().map(|level| level.name()))?])
     }
 }

@@ -1,10 +1,10 @@
 //! `dopatime reproduce`.
 
 use anyhow::Result;
-use dopatime_fit::Detail;
+use dopatime_fit::Needs;
 use dopatime_runner::{Options, Shard};
 
-use crate::job::{Job, Output, Part, Source, Take};
+use crate::job::{Job, Output, Part, Source, TakePart};
 
 pub(super) struct Reproduce {
     pub seed: u64,
@@ -15,7 +15,7 @@ impl Job for Reproduce {
         vec!["claims", "ranges", "variations", "peak-shapes", "table-9-1"]
     }
 
-    fn parts(&self, _: Shard, _: Detail, options: &Options, take: &mut Take) -> Result<()> {
+    fn parts(&self, _: Shard, _: Needs, options: &Options, take: &mut TakePart) -> Result<()> {
         take(Part::Report(dopatime_report::reproduce(self.seed, options)?.report))
     }
 

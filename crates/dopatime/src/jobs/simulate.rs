@@ -1,14 +1,13 @@
 //! `dopatime simulate` and `dopatime predict`.
 
 use anyhow::Result;
-use dopatime_fit::Detail;
+use dopatime_fit::Needs;
 use dopatime_report::ExperimentFigures;
-use dopatime_runner::{
-    Experiment, ExperimentError, MAX_WORK, Options, Plan, PlanTable, RunError, Shard, Totals,
-};
-use dopatime_tasks::Rows;
+use dopatime_runner::{Experiment, ExperimentError, Options, Plan, PlanTable, Shard, Totals};
 
-use crate::job::{Halt, Job, Output, Part, Source, Stream, Take, foreign_part};
+use super::check_size;
+use crate::callback::StopReason;
+use crate::job::{Job, Output, Part, Source, Stream, TakePart, foreign_part};
 
 /// An experiment's curves, simulated or exact.
 pub(super) struct Curves {
@@ -18,47 +17,42 @@ pub(super) struct Curves {
 
 impl Curves {
     pub fn simulated(experiment: &Experiment, shards: u32) -> Result<Self, ExperimentError> {
-        let work = experiment.work()?;
-        if work > MAX_WORK * f64::from(shards) {
-            return Err(ExperimentError::Design(format!(
-                "the run is too large: it takes about {work:.1e} steps, and one run or shard may take \
-                 {MAX_WORK:.0e}; use fewer subjects, trials or swept values, or more shards"
-            )));
-        }
+        check_size(experiment.work()?, shards)?;
         Ok(Self { plan: experiment.plan()?, exact: false })
     }
 
+    /// No trial is simulated, so their number sets no limit.
     pub fn exact(experiment: &Experiment) -> Result<Self, ExperimentError> {
-        // No trial is simulated, so their number sets no limit.
         let plan = experiment.plan()?;
-        plan.check_exact().map(|()| Self { plan, exact: true })
+        plan.check_exact()?;
+        Ok(Self { plan, exact: true })
+    }
+
+    fn plan_tables(&self) -> Vec<PlanTable> {
+        if self.exact { vec![PlanTable::Summary] } else { self.plan.tables() }
     }
 }
 
 impl Job for Curves {
     fn tables(&self) -> Vec<&'static str> {
-        let tables = if self.exact { vec![PlanTable::Summary] } else { self.plan.tables() };
-        tables.into_iter().map(PlanTable::name).collect()
+        self.plan_tables().into_iter().map(PlanTable::name).collect()
     }
 
     fn work(&self, shard: Shard) -> u64 {
         if self.exact { self.plan.cell_count() as u64 } else { self.plan.work(shard) }
     }
 
-    fn parts(&self, shard: Shard, _: Detail, options: &Options, take: &mut Take) -> Result<()> {
-        let mut halt = Halt::default();
-        let outcome = match self.exact {
-            true => match self
-                .plan
-                .predict(options, |cell, points| halt.unless(take(Part::Exact(cell.index, points))))
-            {
-                Err(RunError::Experiment(error)) => return Err(error.into()),
-                Err(RunError::Stopped(stopped)) => Err(stopped),
-                Ok(()) => Ok(()),
-            },
-            false => self.plan.sums(shard, options, |sums| halt.unless(take(Part::Sums(sums)))),
-        };
-        halt.or(outcome)
+    fn parts(&self, shard: Shard, _: Needs, options: &Options, take: &mut TakePart) -> Result<()> {
+        let mut reason = StopReason::default();
+        let mut give = |part| reason.keep(take(part));
+        if self.exact {
+            let outcome =
+                self.plan.predict(options, |cell, points| give(Part::Exact(cell.index, points)));
+            reason.explain(outcome)
+        } else {
+            let outcome = self.plan.sums(shard, options, |sums| give(Part::Sums(sums)));
+            reason.explain(outcome)
+        }
     }
 
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()> {
@@ -67,16 +61,18 @@ impl Job for Curves {
             output.wants_report().then(|| ExperimentFigures::new(&self.plan, self.exact));
         output.table(PlanTable::Summary.name(), &layout.columns, &mut |rows| {
             let mut totals = Totals::new(&self.plan);
-            source.parts(Detail::Estimates, &mut |part| {
-                let finished = match part {
+            source.parts(Needs::LEAST, &mut |part| {
+                let finished_cell = match part {
                     Part::Sums(sums) if !self.exact => totals.add(sums)?,
                     Part::Exact(cell, points) if self.exact && cell < self.plan.cell_count() => {
                         Some((self.plan.cell(cell), points))
                     }
                     _ => return Err(foreign_part()),
                 };
-                let Some((cell, points)) = finished else { return Ok(()) };
-                figures.iter_mut().for_each(|figures| figures.add(&cell, &points));
+                let Some((cell, points)) = finished_cell else { return Ok(()) };
+                if let Some(figures) = &mut figures {
+                    figures.add(&cell, &points);
+                }
                 Ok(self.plan.summary_rows(&layout, &cell, &points, rows)?)
             })?;
             if self.exact { Ok(()) } else { Ok(totals.finish()?) }
@@ -84,15 +80,16 @@ impl Job for Curves {
         figures.map_or(Ok(()), |figures| output.report(figures.report()))
     }
 
-    fn stream(&self, table: &str) -> Option<Stream> {
-        let table = self.plan.find_table(table).ok()?;
-        (table != PlanTable::Summary).then(|| Stream {
+    fn streams(&self) -> Vec<Stream<'_>> {
+        let stream = |table: PlanTable| Stream {
+            name: table.name(),
             columns: self.plan.layout(table).columns,
-            rows: self.plan.rows_in(table),
-        })
-    }
-
-    fn rows(&self, table: &str, shard: Shard, options: &Options, rows: &mut Rows) -> Result<()> {
-        Ok(self.plan.rows(self.plan.find_table(table)?, shard, options, rows)?)
+            length: Some(self.plan.rows_in(table)),
+            rows: Box::new(move |shard, options, rows| {
+                Ok(self.plan.rows(table, shard, options, rows)?)
+            }),
+        };
+        let tables = self.plan_tables().into_iter();
+        tables.filter(|&table| table != PlanTable::Summary).map(stream).collect()
     }
 }

@@ -1,24 +1,40 @@
 //! `dopatime power`, `dopatime recover` and `dopatime design`.
 
-use anyhow::{Result, ensure};
-use dopatime_fit::study::Study;
-use dopatime_fit::{Detail, FitError};
-use dopatime_report::study_report;
+use anyhow::{Result, anyhow};
+use dopatime_fit::Needs;
+use dopatime_report::{Reported, study_report};
 use dopatime_runner::{Experiment, Options, Shard};
-use rayon::prelude::*;
+use dopatime_study::{Findings, Study, StudyError};
 
-use crate::job::{Job, Output, Part, Source, Take, foreign_part};
+use super::{check_size, in_waves};
+use crate::job::{Job, Output, Part, Source, TakePart, foreign_part};
 
 /// Standard error gets this many answers. The report and the tables have the rest.
 const MOST_ANSWERS: usize = 12;
 
-pub(super) struct Planning<S> {
-    pub study: S,
-    pub title: &'static str,
-    pub experiment: Experiment,
+struct Planning<S> {
+    study: S,
+    experiment: Experiment,
 }
 
-impl<S: Study> Job for Planning<S> {
+/// The job of the study that `new` makes.
+pub(super) fn planning<S: Study<Findings: Reported> + 'static, O>(
+    new: fn(&Experiment, &O) -> Result<S, StudyError>,
+    experiment: &Experiment,
+    options: O,
+    shards: u32,
+) -> Result<Box<dyn Job>> {
+    let study = new(experiment, &options).map_err(|error| match error {
+        StudyError::Argument { name, problem } => anyhow!("--{name} {problem}"),
+        // As itself, so that it can be given its line in the file.
+        StudyError::Experiment(error) => error.into(),
+        error => error.into(),
+    })?;
+    check_size(study.work(), shards)?;
+    Ok(Box::new(Planning { study, experiment: experiment.clone() }))
+}
+
+impl<S: Study<Findings: Reported>> Job for Planning<S> {
     fn tables(&self) -> Vec<&'static str> {
         S::TABLES.into()
     }
@@ -28,37 +44,31 @@ impl<S: Study> Job for Planning<S> {
         share.end - share.start
     }
 
-    fn parts(&self, shard: Shard, _: Detail, options: &Options, take: &mut Take) -> Result<()> {
-        let (share, wave) = (shard.share(self.study.pieces()), 128 * rayon::current_num_threads());
-        let run = |piece| {
+    fn parts(&self, shard: Shard, _: Needs, options: &Options, take: &mut TakePart) -> Result<()> {
+        let part = |piece| {
             let done = self.study.run(piece, options)?;
-            options.advance(1)?;
-            Ok::<_, FitError>(serde_json::json!(done))
+            Ok(Part::Study(serde_json::to_value(done)?))
         };
-        for first in share.clone().step_by(wave) {
-            let pieces: Vec<_> = (first..share.end.min(first + wave as u64))
-                .into_par_iter()
-                .map(run)
-                .collect::<Result<_, _>>()?;
-            pieces.into_iter().try_for_each(|piece| take(Part::Study(piece)))?;
-        }
-        Ok(())
+        in_waves(shard.share(self.study.pieces()), options, part, take)
     }
 
     fn finish(&self, source: &dyn Source, output: &mut dyn Output) -> Result<()> {
         let mut pieces = Vec::new();
-        source.parts(Detail::Estimates, &mut |part| {
+        source.parts(Needs::LEAST, &mut |part| {
             let Part::Study(piece) = part else { return Err(foreign_part()) };
             pieces.push(serde_json::from_value(piece).map_err(|_| foreign_part())?);
             Ok(())
         })?;
-        ensure!(pieces.len() as u64 == self.study.pieces(), foreign_part());
-        let findings = self.study.conclude(pieces);
-        findings.tables.iter().try_for_each(|table| output.whole(table))?;
-        findings.answers.iter().take(MOST_ANSWERS).for_each(|answer| output.note(answer));
-        match output.wants_report() {
-            true => output.report(study_report(self.title, &self.experiment, &findings)),
-            false => Ok(()),
+        let findings = self.study.conclude(pieces)?;
+        for table in findings.tables() {
+            output.whole(&table)?;
         }
+        for answer in findings.answers().iter().take(MOST_ANSWERS) {
+            output.note(answer);
+        }
+        if output.wants_report() {
+            output.report(study_report(&self.experiment, &findings))?;
+        }
+        Ok(())
     }
 }

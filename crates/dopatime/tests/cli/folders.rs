@@ -1,3 +1,9 @@
+use std::io::Read;
+use std::process::Stdio;
+use std::sync::Barrier;
+
+use dopatime_io::{Folder, Overwrite, Record};
+
 use crate::{Lab, rows};
 
 const AWKWARD: &str = r#"
@@ -126,12 +132,8 @@ fn a_killed_run_leaves_nothing_that_looks_whole() {
         let mut command = lab.command(&format!(
             "simulate mfft --set trials=1e6 --table steps --force --out {folder}"
         ));
-        let mut child = command
-            .stdout(std::process::Stdio::piped())
-            .stderr(std::process::Stdio::null())
-            .spawn()
-            .unwrap();
-        std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0; 1000]).unwrap();
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        child.stdout.as_mut().unwrap().read_exact(&mut [0; 1000]).unwrap();
         child.kill().unwrap();
         child.wait().unwrap();
     }
@@ -157,4 +159,57 @@ fn a_failed_write_harms_nothing() {
         );
     }
     assert!(lab.files("old") == before && lab.files(".").len() == 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_removes_its_unfinished_work() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let lab = Lab::new();
+    for signal in [2, 15] {
+        let mut command = lab.command("simulate mfft --set trials=1e7 --table steps --out new");
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut printed = child.stdout.take().unwrap();
+        printed.read_exact(&mut [0; 1000]).unwrap();
+        assert_eq!(lab.files(".").len(), 1);
+        lab.shell(&format!("kill -{signal} {}", child.id()));
+        std::io::copy(&mut printed, &mut std::io::sink()).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        assert!(lab.files(".").is_empty());
+    }
+}
+
+#[test]
+fn of_runs_that_race_for_a_folder_one_wins_and_the_others_are_told() {
+    let lab = Lab::new();
+    for (round, exists) in [false, true, false, true].into_iter().enumerate() {
+        let path = lab.path(&round.to_string());
+        if exists {
+            std::fs::create_dir(&path).unwrap();
+        }
+        let start = |seed| {
+            let record = Record::new("reproduce", seed, None);
+            let mut folder = Folder::create(&path, record, Overwrite::SameRun, &[]).unwrap();
+            folder.write("seed.txt", seed.to_string().as_bytes()).unwrap();
+            folder
+        };
+        let folders: Vec<_> = (0..8).map(start).collect();
+        let together = Barrier::new(folders.len());
+        let commit = |folder: Folder| {
+            together.wait();
+            folder.commit()
+        };
+        let errors: Vec<_> = std::thread::scope(|scope| {
+            let racers: Vec<_> =
+                folders.into_iter().map(|folder| scope.spawn(move || commit(folder))).collect();
+            racers.into_iter().filter_map(|racer| racer.join().unwrap().err()).collect()
+        });
+
+        assert_eq!(errors.len(), 7);
+        assert!(errors.iter().all(|error| error.cause.contains("another run")), "{errors:?}");
+        let winner = Record::read(path.join("run.json")).unwrap().seed;
+        assert_eq!(lab.read(&format!("{round}/seed.txt")), winner.to_string());
+        assert_eq!(lab.files(&round.to_string()).len(), 2);
+    }
 }

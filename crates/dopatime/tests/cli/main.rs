@@ -5,6 +5,7 @@ mod files;
 mod fit;
 mod folders;
 mod import;
+mod inputs;
 mod reproduce;
 mod simulate;
 mod stored;
@@ -101,12 +102,19 @@ impl Lab {
     /// A scratch folder with one folder of the shipped files.
     fn with(fixtures: &str) -> Self {
         let lab = Self::new();
-        for file in
-            std::fs::read_dir(root().join("fixtures").join(fixtures)).unwrap().map(Result::unwrap)
-        {
-            lab.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
-        }
+        lab.copy(&root().join("fixtures").join(fixtures), ".");
         lab
+    }
+
+    /// Copies a file, or a folder with all that is in it.
+    fn copy(&self, from: &Path, to: &str) {
+        if from.is_file() {
+            self.write(to, std::fs::read(from).unwrap());
+            return;
+        }
+        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            self.copy(&entry.path(), &format!("{to}/{}", entry.file_name().display()));
+        }
     }
 
     /// Checks that a run's folder comes again from its `run.json`, and from three shards.

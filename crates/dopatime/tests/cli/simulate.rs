@@ -42,9 +42,10 @@ fn every_format_has_the_same_numbers() {
     let json: serde_json::Value =
         serde_json::from_str(&lab.ok("simulate mfft --format json")).unwrap();
     let aligned = lab.ok("simulate mfft --format table");
-    for ((row, object), line) in
-        csv.iter().zip(json.as_array().unwrap()).zip(aligned.lines().skip(1))
-    {
+    let objects = json.as_array().unwrap();
+    let lines: Vec<_> = aligned.lines().skip(1).collect();
+    assert_eq!([csv.len(), objects.len(), lines.len()], [3; 3]);
+    for ((row, object), line) in csv.iter().zip(objects).zip(lines) {
         let accuracy: f64 = row["accuracy"].parse().unwrap();
         assert_eq!(object["accuracy"].as_f64(), Some(accuracy));
         assert!(
