@@ -6,7 +6,7 @@ use dopatime_tasks::data::{
     self, DataLayout, Dataset, Keywords, Observation, Observations, Order, Response,
 };
 use foldhash::HashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Selection;
 use super::answers::Answers;
@@ -47,8 +47,10 @@ struct Rows<'a> {
     answers: Option<Answers>,
     sequence: Option<Sequence>,
     sorter: Sorter<Pool>,
-    /// The current row's observations, none of which is used unless all can be read.
+    /// The current row's observation in each field. None is used if any is corrupt.
     pending: Vec<Observation>,
+    /// The places of the current row's fields that lack a value.
+    blank_fields: Vec<usize>,
     /// The trials that are kept with no response.
     unanswered: u64,
     /// The empty cells in rows of a wide table that have other responses.
@@ -60,15 +62,44 @@ impl Rows<'_> {
         self.answers.as_ref().is_some_and(|answers| answers.are_counts(&self.fields[0]))
     }
 
-    /// Reads the field at a place in a row.
+    /// Takes a step in each field that is still in use. A blank puts its field out of use, and it
+    /// is the row's fault if no field is left.
     #[inline]
-    fn observe(&mut self, row: &Row, place: usize) -> Result<Observation, Fault> {
-        let field = &self.fields[place];
-        let mut observation =
-            Observation { variables: SmallVec::new(), response: None, trials: 1, session: 0 };
-        for input in &field.variables {
-            observation.variables.push(input.number(row)?);
+    fn in_each_field(
+        &mut self,
+        step: impl Fn(&mut Self, usize) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        for place in 0..self.fields.len() {
+            if self.blank_fields.contains(&place) {
+                continue;
+            }
+            match step(self, place) {
+                Err(Fault::Blank(_)) if self.blank_fields.len() + 1 < self.fields.len() => {
+                    self.blank_fields.push(place);
+                    self.pending[place].trials = 0;
+                }
+                outcome => outcome?,
+            }
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_variables(&mut self, row: &Row, place: usize) -> Result<(), Fault> {
+        let values = self.pending[place].variables.iter_mut();
+        for (value, input) in values.zip(&self.fields[place].variables) {
+            *value = input.number(row)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a field's response, and then checks its variables, which matter only if it is used.
+    #[inline]
+    fn read_response(&mut self, row: &Row, place: usize) -> Result<(), Fault> {
+        let keeps_blanks = self.sequence.is_some() && !self.are_counts();
+        let field = &self.fields[place];
+        let observation = &mut self.pending[place];
+        observation.trials = 1;
         let response = match &mut self.answers {
             Some(answers) => answers.read(row, field).map(|tally| {
                 observation.trials = tally.trials;
@@ -78,11 +109,7 @@ impl Rows<'_> {
         };
         observation.response = match response {
             Ok(response) => Some(response),
-            Err(Fault::Blank(blank))
-                if blank == field.response && self.sequence.is_some() && !self.are_counts() =>
-            {
-                None
-            }
+            Err(Fault::Blank(blank)) if keeps_blanks && blank == field.response => None,
             Err(fault) => return Err(fault),
         };
         for (place, variable) in self.layout.variables.iter().enumerate() {
@@ -91,7 +118,7 @@ impl Rows<'_> {
                 checked.map_err(|error| row.corrupt(column, format!(": {error}")))?;
             }
         }
-        Ok(observation)
+        Ok(())
     }
 
     /// Gives the pending observations their session, and refuses a trial that has been before.
@@ -103,7 +130,10 @@ impl Rows<'_> {
         self.pending.iter_mut().for_each(|observation| observation.session = session);
 
         let trial = sequence.trial.filter(|&trial| !are_counts && !row.text(trial).is_empty());
-        let Some((trial, observation)) = trial.zip(self.pending.first()) else { return Ok(()) };
+        let Some((trial, observation)) = trial.zip(self.pending.iter().find(|one| one.trials > 0))
+        else {
+            return Ok(());
+        };
         let variable_bits = observation.variables.iter().map(|value| value.to_bits()).collect();
         match sequence.first_trials.entry(Block { set, session, variable_bits }) {
             Entry::Vacant(block) => _ = block.insert(row.text(trial).into()),
@@ -123,22 +153,13 @@ impl Rows<'_> {
 impl Reader for Rows<'_> {
     #[inline]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        self.pending.clear();
-        let mut blank = None;
-        for place in 0..self.fields.len() {
-            match self.observe(row, place) {
-                Ok(observation) => self.pending.push(observation),
-                Err(Fault::Blank(column)) => blank = blank.or(Some(column)),
-                Err(fault) => return Err(fault),
-            }
-        }
-        if let Some(blank) = blank.filter(|_| self.pending.is_empty()) {
-            self.sorter.remember_unused(row);
-            return Err(Fault::Blank(blank));
-        }
+        self.blank_fields.clear();
+        self.in_each_field(|rows, place| rows.read_variables(row, place))?;
+        // A row with no label, such as a practice trial's, may have any response.
         let set = self.sorter.sort(row)?;
+        self.in_each_field(|rows, place| rows.read_response(row, place))?;
         self.put_in_sequence(row, set)?;
-        self.empty_cells += (self.fields.len() - self.pending.len()) as u64;
+        self.empty_cells += self.blank_fields.len() as u64;
 
         let adds_up = self.answers.is_some() && self.sequence.is_none();
         let pool = self.sorter.data(set);
@@ -180,9 +201,20 @@ pub(super) fn read(
     let labelling = Labelling::new(selection, layout, keywords, columns, &variables, None)?;
     let sorter = Sorter::new(labelling, columns, selection)?;
 
-    let pending = Vec::new();
-    let mut rows =
-        Rows { layout, fields, answers, sequence, sorter, pending, unanswered: 0, empty_cells: 0 };
+    let variables = smallvec![0.0; layout.variables.len()];
+    let pending =
+        vec![Observation { variables, response: None, trials: 0, session: 0 }; fields.len()];
+    let mut rows = Rows {
+        layout,
+        fields,
+        answers,
+        sequence,
+        sorter,
+        pending,
+        blank_fields: Vec::new(),
+        unanswered: 0,
+        empty_cells: 0,
+    };
     let mut scanned = scan.run(&mut rows)?;
     if let Some(answers) = &rows.answers {
         answers.check(&scanned.columns)?;

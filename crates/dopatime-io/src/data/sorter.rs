@@ -74,12 +74,6 @@ impl<T: Default> Sorter<T> {
         Ok(set)
     }
 
-    /// Takes note of the set of a row that has nothing to use, so that it is named if no row has.
-    pub fn remember_unused(&mut self, row: &Row) {
-        // A row that has no labels either is only counted.
-        self.find(row).ok();
-    }
-
     #[inline]
     fn find(&mut self, row: &Row) -> Result<usize, Fault> {
         if self.labelling.labels.is_empty() && !self.sets.is_empty() {

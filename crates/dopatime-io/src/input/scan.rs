@@ -246,10 +246,14 @@ fn screen(
     keys: &[Vec<Column>],
 ) -> Result<Option<Reason>, Fault> {
     let source = &row.columns.source;
-    if row.line.iter().all(str::is_empty) {
+    let first = row.line.get(0);
+    if first.is_empty() && row.line.iter().all(str::is_empty) {
         return Ok(Some(Reason::Empty));
     }
-    if source.header_line > 0 && row.line.iter().take(source.header.len()).eq(&source.header) {
+    if source.header_line > 0
+        && source.header.first().is_some_and(|name| name == first)
+        && row.line.iter().take(source.header.len()).eq(&source.header)
+    {
         return Ok(Some(Reason::RepeatsHeader));
     }
     let ragged = source.ragged(row.line);

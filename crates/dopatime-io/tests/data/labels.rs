@@ -18,6 +18,12 @@ fn spellings_of_one_label_are_one_set() {
 }
 
 #[test]
+fn a_row_with_no_label_is_counted_whatever_its_response() {
+    let run = Run::new(BISECTION).file("block,duration,response\n,1,space\n1,1,0\n");
+    assert_eq!(run.with("by", "block").read().notes, ["of 2 rows, left out 1 with no `block`"]);
+}
+
+#[test]
 fn a_workbooks_times_are_labels_and_its_errors_are_not() {
     let data = Run::new(BISECTION).case("time-labels.xlsx").with("by", "delay").read();
     assert_eq!(labels(&data), ["00:00:00.250", "00:00:00.500"]);

@@ -72,7 +72,8 @@ impl MedpcLayout {
                     format!("no array is named; {contents}; {WHAT_TO_TRY}"),
                 ));
             };
-            if let Some(Some(array)) = sessions.iter().map(lacking).min() {
+            let is_useless = sessions.iter().all(|saved| lacking(saved).is_some());
+            if let Some(array) = sessions.first().and_then(lacking).filter(|_| is_useless) {
                 return Err(FileError::new(name, format!("it has no array {array}; {contents}")));
             }
             first_contents.get_or_insert(contents);
