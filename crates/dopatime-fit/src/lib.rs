@@ -20,6 +20,7 @@
 mod analysis;
 pub mod bisection;
 mod error;
+pub mod mfft;
 pub mod peak;
 pub mod planning;
 mod registry;
@@ -43,4 +44,4 @@ pub use results::{
 pub use version_1::AnalysisV1;
 
 /// Every task that can be fitted. A new one is a folder, and an entry here.
-pub static FITS: &[&FitTask] = &[&bisection::FIT, &peak::FIT];
+pub static FITS: &[&FitTask] = &[&bisection::FIT, &peak::FIT, &mfft::FIT];

@@ -2,4 +2,5 @@
 
 mod any_data;
 mod bisection;
+mod mfft;
 mod peak;
