@@ -1,5 +1,6 @@
 //! What cannot be fitted at all.
 
+use dopatime_infer::population::DesignError;
 use dopatime_runner::ExperimentError;
 use dopatime_tasks::data::DataError;
 use dopatime_tasks::{ParameterError, Stopped, UnknownName};
@@ -19,6 +20,9 @@ pub enum FitError {
     /// The data have a value that they cannot have.
     #[error(transparent)]
     Data(#[from] DataError),
+    /// The population cannot be fitted.
+    #[error(transparent)]
+    Design(#[from] DesignError),
     /// The data are in the form of another task's.
     #[error("the data are not of this task")]
     ForeignData,

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use dopatime_infer::{Effort, Fit, SingleFit};
+use dopatime_infer::population::{Design, Population};
+use dopatime_infer::{Effort, Fit, SingleFit, Status};
 use dopatime_tasks::data::{DataLayout, Keyword, Keywords, Observations, Set};
 use dopatime_tasks::{Axis, Datum, Stopped, UnknownName, find_name};
 
@@ -15,6 +16,21 @@ pub trait Fitter: Send + Sync {
 
     /// Analyses one set of data. The analysis has no labels yet.
     fn analyse(&self, observations: &Observations, effort: &Effort) -> Result<Analysis, FitError>;
+
+    /// Fits the `model` with this place to the `cells` of a population. That gives one population of
+    /// their trials, or one for each estimate, as [`FitTask::population`] says.
+    fn populations(
+        &self,
+        model: usize,
+        cells: &[&Analysis],
+        design: &Arc<Design>,
+        effort: &Effort,
+    ) -> Result<Vec<Population>, FitError>;
+
+    /// What is wrong with the `model` with this place whatever the data, if anything.
+    fn doubt(&self, _model: usize) -> Option<Status> {
+        None
+    }
 }
 
 impl dyn Fitter {

@@ -11,8 +11,10 @@ use crate::FitError;
 pub(super) const DURATIONS: RangeInclusive<f64> = 1e-12..=1e12;
 /// A rise of fewer standard errors than this is taken for chance, as 1 random subject in 700 has.
 const RELIABLE: f64 = 3.0;
-/// The test of fit pools neighbouring durations if there are more than this.
-const MOST_SUMMARIES: usize = 16;
+/// With more durations than this, populations and the test of fit pool neighbours.
+const FEW_DURATIONS: usize = 16;
+/// A population pools durations within this ratio. That adds a spread of 0.6%, which no `cv` shows.
+const CLOSE: f64 = 1.02;
 
 pub(super) fn check_duration(duration: f64) -> Result<(), DataError> {
     if DURATIONS.contains(&duration) {
@@ -70,6 +72,29 @@ impl Counts {
             }
             same
         });
+        Self { rows }
+    }
+
+    /// The counts behind an [`observed`](Self::observed) curve. Durations that were measured on each
+    /// trial are pooled with their close neighbours, or a population would take as many times longer.
+    pub(super) fn for_population(observed: &[Observed]) -> Self {
+        let count = |point: &Observed| Count {
+            duration: point.x,
+            long: (point.value * point.trials).round(),
+            total: point.trials,
+        };
+        let all: Vec<Count> = observed.iter().map(count).collect();
+        if all.len() <= FEW_DURATIONS {
+            return Self { rows: all };
+        }
+        let mut rows = Vec::new();
+        let mut rest = &all[..];
+        while let Some(first) = rest.first() {
+            let close = rest.partition_point(|count| count.duration <= CLOSE * first.duration);
+            let (neighbours, later) = rest.split_at(close);
+            rows.push(pooled(neighbours));
+            rest = later;
+        }
         Self { rows }
     }
 
@@ -137,7 +162,7 @@ impl Counts {
             let name = format!("P(long) at {}", duration as f32);
             Summary { name, value: Some(long / total), x: Some(duration), trials: total }
         };
-        all.rows.chunks(all.rows.len().div_ceil(MOST_SUMMARIES).max(1)).map(summary).collect()
+        all.rows.chunks(all.rows.len().div_ceil(FEW_DURATIONS).max(1)).map(summary).collect()
     }
 }
 

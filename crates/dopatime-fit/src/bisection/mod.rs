@@ -14,6 +14,7 @@ mod starts;
 
 use std::sync::Arc;
 
+use dopatime_infer::population::{Design, Population};
 use dopatime_tasks::Axis;
 use dopatime_tasks::data::{Given, Keyword, KeywordKind, Keywords, Observations};
 
@@ -83,6 +84,19 @@ impl Fitter for Models {
             self.shapes.iter().map(|&shape| Psychometric::new(shape, self.lapse, [&counts]));
         let models: Vec<_> = models.collect::<Result<_, _>>()?;
         Ok(Analysis::new(fit_each(&models, &counts, effort)?, counts.observed()))
+    }
+
+    fn populations(
+        &self,
+        model: usize,
+        cells: &[&Analysis],
+        design: &Arc<Design>,
+        effort: &Effort,
+    ) -> Result<Vec<Population>, FitError> {
+        let counts: Vec<_> =
+            cells.iter().map(|cell| Counts::for_population(&cell.observed)).collect();
+        let model = Psychometric::new(self.shapes[model], self.lapse, &counts)?;
+        Ok(vec![Population::fit(model, counts, design.clone(), effort)?])
     }
 }
 

@@ -17,6 +17,12 @@ const RELIABLE: f64 = 20.0;
 /// The range of ln gain. At its least there is no peak to speak of.
 const LOG_GAINS: (f64, f64) = (-20.0, 20.0);
 
+/// What a fit of this `shape` reports.
+pub(super) fn estimate_names(shape: Shape) -> Vec<&'static str> {
+    let own = with_peak!(shape, P => P::ESTIMATES);
+    [&["peak_time", "width", "height", "base", "ramp"], own].concat()
+}
+
 /// rate(t) = base + ramp·t + gain·shape(t).
 ///
 /// Its coordinates are base and ramp in units of the mean rate, ln gain, and the shape's three.
@@ -150,8 +156,7 @@ impl Likelihood<6> for MeanCurve<'_> {
     }
 
     fn estimate_names(&self) -> Vec<&'static str> {
-        let own = with_peak!(self.shape, P => P::ESTIMATES);
-        [&["peak_time", "width", "height", "base", "ramp"], own].concat()
+        estimate_names(self.shape)
     }
 
     fn estimates(&self, at: [f64; 6]) -> Vec<Option<f64>> {

@@ -10,7 +10,7 @@ use super::runs::{MEASURES, runs};
 use crate::results::{cells, with_interval};
 use crate::{Measures, TaskTable, labelled};
 
-const MEANS: [&str; 4] = ["mean_start", "mean_stop", "mean_spread", "mean_middle"];
+pub(super) const MEANS: [&str; 4] = ["mean_start", "mean_stop", "mean_spread", "mean_middle"];
 
 /// Two of [`MEASURES`] that are correlated, by their places there.
 pub(crate) struct Pair {

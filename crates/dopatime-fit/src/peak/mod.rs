@@ -27,6 +27,8 @@ mod superimposition;
 
 use std::sync::Arc;
 
+use dopatime_infer::Link;
+use dopatime_infer::population::{Design, Population};
 use dopatime_tasks::Axis;
 pub use dopatime_tasks::data::Trials;
 use dopatime_tasks::data::{Keyword, KeywordKind, Observations};
@@ -94,6 +96,33 @@ impl Fitter for Models {
             return Err(FitError::ForeignData);
         };
         analyse(trials, &self.shapes, self.bin, effort)
+    }
+
+    fn populations(
+        &self,
+        model: usize,
+        cells: &[&Analysis],
+        design: &Arc<Design>,
+        effort: &Effort,
+    ) -> Result<Vec<Population>, FitError> {
+        let fits = cells.iter().map(|cell| cell.fits.get(model).ok_or(FitError::ForeignData));
+        let fits: Vec<&Fit> = fits.collect::<Result<_, _>>()?;
+        let mut populations = Vec::new();
+        for name in
+            likelihood::estimate_names(self.shapes[model]).into_iter().chain(measures::MEANS)
+        {
+            let estimates: Vec<_> = fits.iter().map(|fit| fit.estimate(name)).collect();
+            // A base and a ramp of 0 are ordinary.
+            let link = if ["base", "ramp"].contains(&name) { Link::Floor } else { Link::Log };
+            populations.extend(Population::of_estimates(
+                name,
+                link,
+                &estimates,
+                design.clone(),
+                effort,
+            )?);
+        }
+        Ok(populations)
     }
 }
 

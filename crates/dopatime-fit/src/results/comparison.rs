@@ -4,11 +4,12 @@ use dopatime_infer::{Fit, Rival, compare, lowest_aic};
 use dopatime_runner::Table;
 use dopatime_tasks::{Datum, row};
 
+use super::groups::Tabulation;
 use super::sets::{FittedSets, labels};
 use super::table::{FitTable, labelled};
-use crate::Analysis;
+use crate::{Analysis, FitError};
 
-const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 13] = [
     "model",
     "scope",
     "fits",
@@ -20,10 +21,12 @@ const COLUMNS: [&str; 12] = [
     "lowest_aic",
     "share_of_wins",
     "winner",
+    "p_fit",
     "misfit",
 ];
 
 /// The models' showing on some sets of data.
+#[derive(Default)]
 pub(super) struct Contest<'a> {
     pub models: Vec<&'a str>,
     pub rivals: Vec<Rival>,
@@ -31,6 +34,8 @@ pub(super) struct Contest<'a> {
     pub sets: usize,
     /// For each model, the sets in which its own fit has the lowest AIC.
     pub lowest: Vec<u32>,
+    /// For each model, the p-value of its test of fit, if it has one test.
+    pub p_fit: Vec<Option<f64>>,
 }
 
 impl<'a> Contest<'a> {
@@ -51,7 +56,26 @@ impl<'a> Contest<'a> {
             }
             rivals.iter_mut().zip(fits).for_each(|(rival, fit)| rival.add(fit));
         }
-        Self { models, rivals, sets, lowest }
+        let p_fit =
+            first.iter().map(|fit| fit.value("p_fit").filter(|_| analyses.len() == 1)).collect();
+        Self { models, rivals, sets, lowest, p_fit }
+    }
+
+    /// The evidence of a `population`, beside the counts of the sets' `own` fits.
+    pub fn of_population(population: &Tabulation<'a>, own: &Self) -> Result<Self, FitError> {
+        let mut contest = Self { sets: population.grouping.cells.len(), ..Self::default() };
+        for model in population.models {
+            let check = model.check(population.effort)?;
+            let place = own.models.iter().position(|name| *name == model.name);
+            contest.models.push(&model.name);
+            contest.rivals.push(Rival {
+                misfit: check.misfit(),
+                ..model.of_trials()?.rival(population.effort)?
+            });
+            contest.lowest.push(place.map_or(0, |place| own.lowest[place]));
+            contest.p_fit.push(check.p_fit());
+        }
+        Ok(contest)
     }
 
     fn add_rows(&self, table: &mut Table, labels: &[Datum], scope: &str) {
@@ -63,7 +87,12 @@ impl<'a> Contest<'a> {
             if self.sets > 0 {
                 row.extend(row![rival.log_likelihood, rival.aic(), rival.bic]);
                 row.extend(row![standing.delta_aic, standing.aic_weight, self.lowest[model]]);
-                row.extend(row![standing.share_of_wins, standing.winner, misfit.as_deref()]);
+                row.extend(row![
+                    standing.share_of_wins,
+                    standing.winner,
+                    self.p_fit[model],
+                    misfit.as_deref()
+                ]);
             }
             table.push(row);
         }
@@ -74,7 +103,7 @@ impl<'a> Contest<'a> {
 pub(super) fn table(sets: &FittedSets, overall: &Contest) -> Table {
     let mut table = labelled(FitTable::Comparison.name(), &sets.columns, COLUMNS);
     let mut shared = vec![Datum::Empty; sets.columns.len()];
-    match &sets.analyses[..] {
+    match sets.analyses {
         [only] => shared = labels(only).collect(),
         several => {
             for analysis in several {

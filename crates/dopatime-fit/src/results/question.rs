@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use dopatime_infer::population::Formula;
-use dopatime_tasks::data::Outline;
 use serde::{Deserialize, Serialize};
 
 use crate::FitError;
@@ -60,16 +59,4 @@ pub struct Question {
     pub effects: Option<Formula>,
     /// The order of factors' levels. A contrast is a later level less an earlier one.
     pub order: Vec<LevelOrder>,
-}
-
-impl Question {
-    /// Checks, before any fitting, that it can be asked of sets with these `labels`.
-    pub fn check<'a>(
-        &self,
-        outline: &Outline,
-        labels: impl IntoIterator<Item = &'a [String]>,
-    ) -> Result<(), FitError> {
-        let _ = (outline, labels.into_iter());
-        Ok(())
-    }
 }

@@ -1,7 +1,5 @@
 //! The tables with rows for each set's fits.
 
-use std::borrow::Cow;
-
 use dopatime_infer::{Estimate, Fit};
 use dopatime_runner::Table;
 use dopatime_tasks::data::label;
@@ -18,7 +16,7 @@ pub struct FittedSets<'a> {
     /// The columns that tell them apart.
     pub columns: Vec<String>,
     /// Their analyses, each with the same models.
-    pub analyses: Cow<'a, [Analysis]>,
+    pub analyses: &'a [Analysis],
 }
 
 /// The start of each of a set's rows.
@@ -46,7 +44,7 @@ impl FittedSets<'_> {
         columns.push("status".into());
 
         let mut table = labelled(FitTable::Fits.name(), &self.columns, columns);
-        for analysis in self.analyses.iter() {
+        for analysis in self.analyses {
             for fit in &analysis.fits {
                 let status = fit.status.to_string();
                 let mut row: Vec<_> = labels(analysis).collect();
@@ -64,7 +62,7 @@ impl FittedSets<'_> {
     pub(super) fn curves(&self, [x, y]: [Axis; 2]) -> Table {
         let own = ["model", x.column, "trials", y.column, "fitted", "fitted_low", "fitted_high"];
         let mut table = labelled(FitTable::Curves.name(), &self.columns, own);
-        for analysis in self.analyses.iter() {
+        for analysis in self.analyses {
             for fit in &analysis.fits {
                 for (index, point) in analysis.observed.iter().enumerate() {
                     let fitted = fit.curve.get(index);

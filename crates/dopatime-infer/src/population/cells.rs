@@ -24,7 +24,12 @@ pub(super) trait Cells: Send + Sync {
     fn estimates(&self, at: &Vector) -> Vec<Option<f64>>;
     fn summaries(&self, group: &[usize]) -> Vec<Summary>;
     /// The summaries of new data, with each cell at its own of `scores`.
-    fn generated_summaries(&self, group: &[usize], scores: &[Vector], rng: &mut Stream) -> Vec<Summary>;
+    fn generated_summaries(
+        &self,
+        group: &[usize],
+        scores: &[Vector],
+        rng: &mut Stream,
+    ) -> Vec<Summary>;
 }
 
 pub(super) struct Modelled<const N: usize, L: Likelihood<N>> {
@@ -41,7 +46,10 @@ impl<const N: usize, L: Likelihood<N>> Modelled<N, L> {
     pub fn new(model: L, data: Vec<L::Data>) -> Self {
         let parameters = model.parameters();
         let places: Vec<usize> = (0..N).filter(|&place| parameters[place].is_free()).collect();
-        assert!((1..=MAX_FREE).contains(&places.len()), "a population frees 1 to {MAX_FREE} parameters");
+        assert!(
+            (1..=MAX_FREE).contains(&places.len()),
+            "a population frees 1 to {MAX_FREE} parameters"
+        );
         let free = places.iter().map(|&place| parameters[place]).collect();
         Self { model, data, free, places, fixed: parameters.map(|parameter| parameter.bounds.0) }
     }
@@ -92,7 +100,11 @@ impl<const N: usize, L: Likelihood<N>> Cells for Modelled<N, L> {
 
     fn starts(&self, cell: usize) -> Vec<Vector> {
         let standard = |start: [f64; N]| {
-            let scores = self.free.iter().zip(&self.places).map(|(free, &place)| free.standard(start[place]));
+            let scores = self
+                .free
+                .iter()
+                .zip(&self.places)
+                .map(|(free, &place)| free.standard(start[place]));
             Vector::from_iterator(scores.chain(std::iter::repeat(0.0)))
         };
         self.model.starts(&self.data[cell]).into_iter().map(standard).collect()
@@ -116,7 +128,12 @@ impl<const N: usize, L: Likelihood<N>> Cells for Modelled<N, L> {
         self.model.summaries(&Vec::from_iter(group.iter().map(|&cell| &self.data[cell])))
     }
 
-    fn generated_summaries(&self, group: &[usize], scores: &[Vector], rng: &mut Stream) -> Vec<Summary> {
+    fn generated_summaries(
+        &self,
+        group: &[usize],
+        scores: &[Vector],
+        rng: &mut Stream,
+    ) -> Vec<Summary> {
         let generate = |&cell: &usize| {
             let (coordinates, _) = self.coordinates(&scores[cell]);
             self.model.generator(coordinates, &self.data[cell])(rng)

@@ -71,7 +71,8 @@ impl Variable {
         for (number, group) in groups.iter().enumerate() {
             group.cells.iter().for_each(|&cell| of_cell[cell] = number);
             let levels = factors.iter().zip(&group.levels).filter(|(factor, _)| factor.has_effect);
-            let levels = levels.map(|(factor, &level)| format!("{}[{}]", factor.name, factor.levels[level]));
+            let levels =
+                levels.map(|(factor, &level)| format!("{}[{}]", factor.name, factor.levels[level]));
             names.push(Vec::from_iter(levels).join(":"));
         }
         Self::with_levels("groups".into(), names, of_cell)
@@ -80,7 +81,10 @@ impl Variable {
     pub fn covariate(column: &Column) -> Result<Self, DesignError> {
         let number = |text: &&str| {
             let number = text.parse().ok().filter(|x: &f64| x.abs() < 1e100);
-            number.ok_or_else(|| DesignError::NotANumber { column: column.name.into(), value: (*text).into() })
+            number.ok_or_else(|| DesignError::NotANumber {
+                column: column.name.into(),
+                value: (*text).into(),
+            })
         };
         let numbers: Vec<f64> = column.values.iter().map(number).collect::<Result<_, _>>()?;
         let moments: Moments = numbers.iter().copied().collect();
@@ -123,7 +127,9 @@ fn completed(variables: &[Variable], terms: Vec<Vec<usize>>) -> Vec<Crossed> {
     all.extend(terms.into_iter().map(Crossed::from_iter));
     let mut next = 0;
     while let Some(term) = all.get_index(next).cloned() {
-        for factor in term.iter().filter(|&&one| matches!(variables[one].values, CellValues::Levels(_))) {
+        for factor in
+            term.iter().filter(|&&one| matches!(variables[one].values, CellValues::Levels(_)))
+        {
             all.insert(term.iter().copied().filter(|other| other != factor).collect());
         }
         next += 1;
@@ -152,12 +158,18 @@ pub(super) struct Coding {
 }
 
 impl Coding {
-    pub fn new(variables: &[Variable], terms: Vec<Vec<usize>>, cells: usize) -> Result<Self, DesignError> {
+    pub fn new(
+        variables: &[Variable],
+        terms: Vec<Vec<usize>>,
+        cells: usize,
+    ) -> Result<Self, DesignError> {
         if let Some(constant) = variables.iter().find(|variable| variable.width() == 0) {
             return Err(never_varies(&constant.name));
         }
         let terms = completed(variables, terms);
-        let width_of = |term: &Crossed| term.iter().fold(1_usize, |all, &one| all.saturating_mul(variables[one].width()));
+        let width_of = |term: &Crossed| {
+            term.iter().fold(1_usize, |all, &one| all.saturating_mul(variables[one].width()))
+        };
         let width = terms.iter().map(width_of).fold(0, usize::saturating_add);
         at_most(MAX_EFFECTS, "effects on a parameter", width)?;
 
@@ -171,7 +183,8 @@ impl Coding {
             }
             rows
         };
-        let mut coding = Self { width, terms: Vec::new(), rows: rows(false), typical_rows: rows(true) };
+        let mut coding =
+            Self { width, terms: Vec::new(), rows: rows(false), typical_rows: rows(true) };
 
         let redundant = coding.first_redundant_column();
         let mut first_column = 1;
@@ -216,19 +229,29 @@ fn effects(variables: &[Variable], term: &Crossed) -> Vec<Effect> {
     let mut effects = vec![Effect { name: String::new(), weights: vec![1.0] }];
     for &variable in term {
         let crossed = |so_far: &Effect, next: &Effect| Effect {
-            name: if so_far.name.is_empty() { next.name.clone() } else { format!("{}:{}", so_far.name, next.name) },
+            name: if so_far.name.is_empty() {
+                next.name.clone()
+            } else {
+                format!("{}:{}", so_far.name, next.name)
+            },
             weights: products(&so_far.weights, &next.weights),
         };
         let own = &variables[variable].effects;
-        effects = effects.iter().flat_map(|so_far| own.iter().map(|next| crossed(so_far, next))).collect();
+        effects = effects
+            .iter()
+            .flat_map(|so_far| own.iter().map(|next| crossed(so_far, next)))
+            .collect();
     }
     effects
 }
 
 /// The error for a redundant term, which names a combination of levels with no cells if there is one.
 fn inestimable(variables: &[Variable], term: &Crossed, cells: usize) -> DesignError {
-    let factors: Crossed =
-        term.iter().copied().filter(|&one| matches!(variables[one].values, CellValues::Levels(_))).collect();
+    let factors: Crossed = term
+        .iter()
+        .copied()
+        .filter(|&one| matches!(variables[one].values, CellValues::Levels(_)))
+        .collect();
     let combination = |cell: usize| {
         let level = |&one: &usize| match &variables[one].values {
             CellValues::Levels(of_cell) => &*variables[one].effects[of_cell[cell]].name,
@@ -237,7 +260,8 @@ fn inestimable(variables: &[Variable], term: &Crossed, cells: usize) -> DesignEr
         Vec::from_iter(factors.iter().map(level)).join(":")
     };
     let present: BTreeSet<String> = (0..cells).map(combination).collect();
-    let absent = effects(variables, &factors).into_iter().find(|effect| !present.contains(&effect.name));
+    let absent =
+        effects(variables, &factors).into_iter().find(|effect| !present.contains(&effect.name));
     let cause = match absent {
         Some(effect) => format!("no data have {}", effect.name),
         None => "it follows from the other terms in these data".into(),

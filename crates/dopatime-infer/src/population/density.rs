@@ -79,10 +79,12 @@ impl Deviation {
         let root = shrinkage.sqrt();
         let by_score = by_size * sd - score;
         // By 1/shrinkage, which is 1 + sd²·precision.
-        let by_inverse =
-            -shrinkage * (by_score * (sd * guide.shift * shrinkage + 0.5 * coordinate * root) + 0.5);
+        let by_inverse = -shrinkage
+            * (by_score * (sd * guide.shift * shrinkage + 0.5 * coordinate * root) + 0.5);
         Slopes {
-            sd: by_size * score + by_score * guide.shift * shrinkage + by_inverse * 2.0 * sd * guide.precision,
+            sd: by_size * score
+                + by_score * guide.shift * shrinkage
+                + by_inverse * 2.0 * sd * guide.precision,
             guide: Guide { precision: by_inverse * sd * sd, shift: by_score * sd * shrinkage },
             coordinate: by_score * root,
         }
@@ -123,20 +125,22 @@ pub(super) struct Density<'a> {
 
 impl<'a> Density<'a> {
     pub fn new(population: &'a Population) -> Self {
-        let Population { cells, design, best } = population;
+        let Population { cells, design, best, .. } = population;
         let places = Places::new(design, cells.free().len());
         let mut all_guides = vec![Default::default(); design.cell_count()];
         for subject in &design.subjects {
             let sds = best.values.between[subject.spread].zip_map(&best.values.within, f64::hypot);
             for &cell in &subject.cells {
                 let mean = best.values.mean(design.row(cell));
-                all_guides[cell] = guides(&best.sites[cell].likelihood, mean, sds.map(|sd| sd.max(0.2)));
+                all_guides[cell] =
+                    guides(&best.sites[cell].likelihood, mean, sds.map(|sd| sd.max(0.2)));
             }
         }
 
         // A cell's usual standard error.
         let error = Vector::from_fn(|k, _| {
-            let precisions = all_guides.iter().map(|guides: &[Guide; MAX_FREE]| guides[k].precision);
+            let precisions =
+                all_guides.iter().map(|guides: &[Guide; MAX_FREE]| guides[k].precision);
             Sample::from_iter(precisions).quantile(0.5).max(1.0).powf(-0.5)
         });
         let mut anchors = vec![0.0; places.len()];
@@ -144,13 +148,18 @@ impl<'a> Density<'a> {
             places.add(&mut anchors, Some(places.effect(column)), effect);
         }
         for spread in 0..places.spreads {
-            places.add(&mut anchors, places.between(spread), &error.zip_map(&best.values.within, f64::hypot));
+            places.add(
+                &mut anchors,
+                places.between(spread),
+                &error.zip_map(&best.values.within, f64::hypot),
+            );
         }
         places.add(&mut anchors, places.within(), &error);
 
         let identity = DMatrix::identity(places.effects(), places.effects());
         let root = best.information.clone().cholesky();
-        let whitening = root.and_then(|root| root.l().tr_solve_lower_triangular(&identity)).unwrap_or(identity);
+        let whitening =
+            root.and_then(|root| root.l().tr_solve_lower_triangular(&identity)).unwrap_or(identity);
         Self {
             population,
             places,
@@ -175,7 +184,8 @@ impl<'a> Density<'a> {
 
     pub fn dimensions(&self) -> usize {
         let design = &self.population.design;
-        let end = self.cell_place(design.cell_count()).or(self.subject_place(design.subjects.len()));
+        let end =
+            self.cell_place(design.cell_count()).or(self.subject_place(design.subjects.len()));
         end.unwrap_or(self.places.len())
     }
 
@@ -207,7 +217,12 @@ impl<'a> Density<'a> {
         let effects = self.places.effects();
         self.list.copy_from_slice(&self.anchors);
         let coordinates = DVectorView::from_slice(position, effects);
-        DVectorViewMut::from_slice(&mut self.list, effects).gemv(1.0, &self.whitening, &coordinates, 1.0);
+        DVectorViewMut::from_slice(&mut self.list, effects).gemv(
+            1.0,
+            &self.whitening,
+            &coordinates,
+            1.0,
+        );
 
         let mut log_prior = 0.0;
         for (place, value) in self.list.iter_mut().enumerate() {
@@ -226,13 +241,19 @@ impl<'a> Density<'a> {
     }
 
     /// Works out the state of each of a subject's cells, and gives the subject's own deviations.
-    fn place_subject(&mut self, position: &[f64], number: usize, subject: &Subject) -> [Deviation; MAX_FREE] {
+    fn place_subject(
+        &mut self,
+        position: &[f64],
+        number: usize,
+        subject: &Subject,
+    ) -> [Deviation; MAX_FREE] {
         let design = &self.population.design;
         self.states.resize(subject.cells.len(), CellState::default());
         for (state, &cell) in self.states.iter_mut().zip(&subject.cells) {
             state.mean = self.values.mean(design.row(cell));
         }
-        let coordinate = |place: Option<usize>, k: usize| place.map_or(0.0, |place| position[place + k]);
+        let coordinate =
+            |place: Option<usize>, k: usize| place.map_or(0.0, |place| position[place + k]);
         let mut own = [Deviation::default(); MAX_FREE];
         for k in 0..self.places.free {
             let within = self.values.within[k];
@@ -260,7 +281,13 @@ impl<'a> Density<'a> {
     }
 
     /// Passes the cells' gradients back through the steps of [`place_subject`](Self::place_subject).
-    fn add_slopes(&mut self, gradient: &mut [f64], number: usize, subject: &Subject, own: &[Deviation]) {
+    fn add_slopes(
+        &mut self,
+        gradient: &mut [f64],
+        number: usize,
+        subject: &Subject,
+        own: &[Deviation],
+    ) {
         let mut by_between = Vector::zeros();
         let mut by_within = Vector::zeros();
         for k in 0..self.places.free {
@@ -277,13 +304,15 @@ impl<'a> Density<'a> {
             }
 
             let slopes = own[k].slopes(by_own);
-            self.subject_place(number).into_iter().for_each(|place| gradient[place + k] = slopes.coordinate);
+            self.subject_place(number)
+                .into_iter()
+                .for_each(|place| gradient[place + k] = slopes.coordinate);
             by_between[k] = slopes.sd;
             for (state, &cell) in self.states.iter_mut().zip(&subject.cells) {
                 let Guide { precision, shift } = self.guides[cell][k];
                 let Deviation { sd, shrinkage, .. } = state.deviations[k];
-                let by_shrinkage =
-                    slopes.guide.precision * precision + slopes.guide.shift * (shift - precision * state.mean[k]);
+                let by_shrinkage = slopes.guide.precision * precision
+                    + slopes.guide.shift * (shift - precision * state.mean[k]);
                 by_within[k] -= by_shrinkage * shrinkage * shrinkage * 2.0 * sd * precision;
                 state.gradient[k] -= slopes.guide.shift * shrinkage * precision;
             }
@@ -294,7 +323,11 @@ impl<'a> Density<'a> {
         places.add(&mut self.slopes, places.within(), &by_within);
         for (state, &cell) in self.states.iter().zip(&subject.cells) {
             for (column, &weight) in self.population.design.row(cell).iter().enumerate() {
-                places.add(&mut self.slopes, Some(places.effect(column)), &(weight * state.gradient));
+                places.add(
+                    &mut self.slopes,
+                    Some(places.effect(column)),
+                    &(weight * state.gradient),
+                );
             }
         }
     }
@@ -321,7 +354,12 @@ impl<'a> Density<'a> {
 
         let effects = self.places.effects();
         let by_effects = DVectorView::from_slice(&self.slopes, effects);
-        DVectorViewMut::from_slice(gradient, effects).gemv_tr(1.0, &self.whitening, &by_effects, 0.0);
+        DVectorViewMut::from_slice(gradient, effects).gemv_tr(
+            1.0,
+            &self.whitening,
+            &by_effects,
+            0.0,
+        );
         for place in effects..self.places.len() {
             let x = position[place];
             gradient[place] = self.slopes[place] * self.anchors[place] * x.cosh() + x.tanh();
@@ -333,7 +371,11 @@ impl<'a> Density<'a> {
     pub fn values(&mut self, position: &[f64]) -> Values {
         self.place_population(position);
         let Values { effects, between, within } = &self.values;
-        Values { effects: effects.clone(), between: between.iter().map(Vector::abs).collect(), within: within.abs() }
+        Values {
+            effects: effects.clone(),
+            between: between.iter().map(Vector::abs).collect(),
+            within: within.abs(),
+        }
     }
 
     /// Each cell's scores at a `position`.

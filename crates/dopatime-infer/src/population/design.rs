@@ -149,7 +149,8 @@ impl Design {
         at_most(MAX_SUBJECTS, "subjects", cells_of.len())?;
         at_most(MAX_CELLS, "cells", subjects.len())?;
 
-        let factors: Vec<_> = columns.iter().filter_map(|column| factor(column, &cells_of, formula)).collect();
+        let factors: Vec<_> =
+            columns.iter().filter_map(|column| factor(column, &cells_of, formula)).collect();
         let groups = groups(&factors, subjects.len());
         at_most(MAX_EFFECTS, "groups", groups.len())?;
         let (coding, crossed) = match formula {
@@ -162,7 +163,16 @@ impl Design {
         let has_within = several && cells_of.len() < subjects.len();
         let (spreads, subjects) = spreads(&factors, cells_of);
         let spreads = if several { spreads } else { Vec::new() };
-        Ok(Self { factors, groups, subject_of_cell, subjects, spreads, has_within, coding, crossed })
+        Ok(Self {
+            factors,
+            groups,
+            subject_of_cell,
+            subjects,
+            spreads,
+            has_within,
+            coding,
+            crossed,
+        })
     }
 
     /// Its factors.
@@ -188,7 +198,8 @@ impl Design {
 
     /// The numbers of the subjects who have these cells.
     pub fn subjects_of(&self, cells: &[usize]) -> Vec<usize> {
-        let subjects: IndexSet<usize> = cells.iter().map(|&cell| self.subject_of_cell[cell]).collect();
+        let subjects: IndexSet<usize> =
+            cells.iter().map(|&cell| self.subject_of_cell[cell]).collect();
         subjects.into_iter().collect()
     }
 
@@ -219,9 +230,12 @@ fn factor(column: &Column, cells_of: &[Vec<usize>], formula: Option<&Formula>) -
     let present: IndexSet<&str> = column.values.iter().copied().collect();
     let ordered = order.iter().map(String::as_str).filter(|level| present.contains(level));
     let levels: IndexSet<&str> = ordered.chain(present.iter().copied()).collect();
-    let of_cell: Vec<usize> = column.values.iter().filter_map(|value| levels.get_index_of(value)).collect();
-    let has_one_level = |cells: &Vec<usize>| cells.iter().all(|&cell| of_cell[cell] == of_cell[cells[0]]);
-    let is_named = |formula: &Formula| formula.columns().iter().any(|name| same_column(name, column.name));
+    let of_cell: Vec<usize> =
+        column.values.iter().filter_map(|value| levels.get_index_of(value)).collect();
+    let has_one_level =
+        |cells: &Vec<usize>| cells.iter().all(|&cell| of_cell[cell] == of_cell[cells[0]]);
+    let is_named =
+        |formula: &Formula| formula.columns().iter().any(|name| same_column(name, column.name));
     Some(Factor {
         name: column.name.into(),
         between: cells_of.iter().all(has_one_level),
@@ -234,7 +248,10 @@ fn factor(column: &Column, cells_of: &[Vec<usize>], formula: Option<&Formula>) -
 fn groups(factors: &[Factor], cells: usize) -> Vec<Group> {
     let mut groups = BTreeMap::<Vec<usize>, Vec<usize>>::new();
     for cell in 0..cells {
-        groups.entry(factors.iter().map(|factor| factor.of_cell[cell]).collect()).or_default().push(cell);
+        groups
+            .entry(factors.iter().map(|factor| factor.of_cell[cell]).collect())
+            .or_default()
+            .push(cell);
     }
     groups.into_iter().map(|(levels, cells)| Group { levels, cells }).collect()
 }
@@ -242,13 +259,16 @@ fn groups(factors: &[Factor], cells: usize) -> Vec<Group> {
 /// A spread for each combination of the factors that are between subjects, and the subjects.
 fn spreads(factors: &[Factor], cells_of: Vec<Vec<usize>>) -> (Vec<String>, Vec<Subject>) {
     let between = || factors.iter().filter(|factor| factor.between && factor.levels.len() > 1);
-    let levels = |cells: &Vec<usize>| Vec::from_iter(between().map(|factor| factor.of_cell[cells[0]]));
+    let levels =
+        |cells: &Vec<usize>| Vec::from_iter(between().map(|factor| factor.of_cell[cells[0]]));
     let mut combinations: IndexSet<Vec<usize>> = cells_of.iter().map(levels).collect();
     combinations.sort();
     let name = |levels: &Vec<usize>| {
-        Vec::from_iter(between().zip(levels).map(|(factor, &level)| &*factor.levels[level])).join(":")
+        Vec::from_iter(between().zip(levels).map(|(factor, &level)| &*factor.levels[level]))
+            .join(":")
     };
-    let subject = |cells| Subject { spread: combinations.get_index_of(&levels(&cells)).unwrap_or(0), cells };
+    let subject =
+        |cells| Subject { spread: combinations.get_index_of(&levels(&cells)).unwrap_or(0), cells };
     (combinations.iter().map(name).collect(), cells_of.into_iter().map(subject).collect())
 }
 
@@ -267,10 +287,12 @@ fn named_terms(
         let (variable, is_new) = places.insert_full(place);
         variable_of_name.push(variable);
         if is_new {
-            variables.push(match factors.iter().find(|factor| factor.name == columns[place].name) {
-                Some(factor) => Variable::factor(factor),
-                None => Variable::covariate(&columns[place])?,
-            });
+            variables.push(
+                match factors.iter().find(|factor| factor.name == columns[place].name) {
+                    Some(factor) => Variable::factor(factor),
+                    None => Variable::covariate(&columns[place])?,
+                },
+            );
         }
     }
     let term = |names: &Vec<usize>| names.iter().map(|&name| variable_of_name[name]).collect();
@@ -279,9 +301,14 @@ fn named_terms(
 
 /// Every factor with all their interactions, and whether the data allow that. If not, one factor
 /// whose levels are the groups.
-fn default_terms(factors: &[Factor], groups: &[Group], cells: usize) -> Result<(Coding, bool), DesignError> {
+fn default_terms(
+    factors: &[Factor],
+    groups: &[Group],
+    cells: usize,
+) -> Result<(Coding, bool), DesignError> {
     let varied: Vec<&Factor> = factors.iter().filter(|factor| factor.has_effect).collect();
-    let combinations = varied.iter().fold(1_usize, |all, factor| all.saturating_mul(factor.levels.len()));
+    let combinations =
+        varied.iter().fold(1_usize, |all, factor| all.saturating_mul(factor.levels.len()));
     if combinations == groups.len() && varied.len() <= MAX_CROSSED {
         let variables: Vec<_> = varied.into_iter().map(Variable::factor).collect();
         return Ok((Coding::new(&variables, vec![(0..variables.len()).collect()], cells)?, true));

@@ -29,13 +29,16 @@ impl Diagnostics {
     pub fn new(chains: usize, length: usize) -> Self {
         let half = length / 2;
         let count = 2 * half * chains;
-        let score = |rank| Normal::standard().inverse_cdf((rank as f64 - 0.375) / (count as f64 + 0.25));
+        let score =
+            |rank| Normal::standard().inverse_cdf((rank as f64 - 0.375) / (count as f64 + 0.25));
         Self { half, length, scores: (1..=count).map(score).collect() }
     }
 
     /// Each chain's first and last half, end to end, as the normal scores of their ranks.
     fn normalised(&self, draws: &[f64]) -> Vec<f64> {
-        let halves = draws.chunks(self.length).flat_map(|chain| [&chain[..self.half], &chain[self.length - self.half..]]);
+        let halves = draws
+            .chunks(self.length)
+            .flat_map(|chain| [&chain[..self.half], &chain[self.length - self.half..]]);
         let mut ranked: Vec<(usize, f64)> = halves.flatten().copied().enumerate().collect();
         ranked.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         let mut normalised = vec![0.0; ranked.len()];
@@ -46,7 +49,8 @@ impl Diagnostics {
     }
 
     fn variances(&self, draws: &[f64]) -> Variances {
-        let chains: Vec<Moments> = draws.chunks(self.half).map(|chain| chain.iter().copied().collect()).collect();
+        let chains: Vec<Moments> =
+            draws.chunks(self.half).map(|chain| chain.iter().copied().collect()).collect();
         let within_chains = chains.iter().map(Moments::variance).sum::<f64>() / chains.len() as f64;
         let means: Moments = chains.iter().map(|chain| chain.mean).collect();
         let n = self.half as f64;
@@ -74,7 +78,8 @@ impl Diagnostics {
         }
         let count = draws.len() as f64;
         let autocorrelation = |lag: usize| {
-            let products = draws.chunks(self.half).flat_map(|chain| chain.iter().zip(&chain[lag..]));
+            let products =
+                draws.chunks(self.half).flat_map(|chain| chain.iter().zip(&chain[lag..]));
             let covariance = products.map(|(a, b)| a * b).sum::<f64>() / count;
             if lag == 0 { 1.0 } else { 1.0 - (within_chains - covariance) / pooled }
         };
@@ -107,7 +112,8 @@ mod tests {
             let mut rng = Key::new(1).rng(chain);
             let mut x: f64 = rng.sample(StandardNormal);
             for _ in 0..5000 {
-                x = correlation * x + (1.0 - correlation.powi(2)).sqrt() * rng.sample::<f64, _>(StandardNormal);
+                x = correlation * x
+                    + (1.0 - correlation.powi(2)).sqrt() * rng.sample::<f64, _>(StandardNormal);
                 draws.push(x + if chain == 3 { shift } else { 0.0 });
             }
         }

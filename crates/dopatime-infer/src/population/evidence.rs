@@ -47,7 +47,8 @@ pub(super) fn best(cells: &dyn Cells, design: &Design, cancel: Cancel) -> Result
         cancel.check()?;
         Ok(subject.cells.iter().map(|&cell| Site::first(cells, cell)).collect())
     };
-    let sites = design.subjects.par_iter().with_min_len(8).map(first_sites).collect::<Result<_, _>>()?;
+    let sites =
+        design.subjects.par_iter().with_min_len(8).map(first_sites).collect::<Result<_, _>>()?;
     let places = Places::new(design, cells.free().len());
     let mut search = Search { cells, design, places, sites };
 
@@ -71,7 +72,12 @@ pub(super) fn best(cells: &dyn Cells, design: &Design, cancel: Cancel) -> Result
     Ok(search.conclude(&at))
 }
 
-fn gaussian_subject(design: &Design, subject: &Subject, sites: &[Site], values: &Values) -> GaussianSubject {
+fn gaussian_subject(
+    design: &Design,
+    subject: &Subject,
+    sites: &[Site],
+    values: &Values,
+) -> GaussianSubject {
     let means = subject.cells.iter().map(|&cell| values.mean(design.row(cell))).collect();
     let likelihoods = sites.iter().map(|site| &site.likelihood);
     GaussianSubject::new(likelihoods, means, values.between[subject.spread], values.within)
@@ -111,7 +117,11 @@ impl Search<'_> {
         let size = self.places.len();
         let mut sums = Sums {
             places: self.places,
-            total: Quadratic { value: 0.0, gradient: DVector::zeros(size), information: DMatrix::zeros(size, size) },
+            total: Quadratic {
+                value: 0.0,
+                gradient: DVector::zeros(size),
+                information: DMatrix::zeros(size, size),
+            },
         };
         let mut log_evidences = Vec::with_capacity(self.sites.len());
         for (subject, sites) in self.design.subjects.iter().zip(&self.sites) {
@@ -164,7 +174,13 @@ impl Sums {
         sum += block.view((0, 0), shape);
     }
 
-    fn add_effects(&mut self, design: &Design, subject: &Subject, gaussian: &GaussianSubject, deviation: &Product) {
+    fn add_effects(
+        &mut self,
+        design: &Design,
+        subject: &Subject,
+        gaussian: &GaussianSubject,
+        deviation: &Product,
+    ) {
         let place = |column| Some(Places::effect(self.places, column));
         let places: Vec<_> = (0..design.width()).map(place).collect();
         // For each column of the design, the sum over cells of its value times their precision.
@@ -188,11 +204,19 @@ impl Sums {
         }
     }
 
-    fn add_variances(&mut self, subject: &Subject, sites: &[Site], gaussian: &GaussianSubject, deviation: &Product) {
+    fn add_variances(
+        &mut self,
+        subject: &Subject,
+        sites: &[Site],
+        gaussian: &GaussianSubject,
+        deviation: &Product,
+    ) {
         let between = self.places.between(subject.spread);
         let within = self.places.within();
         let squared = |matrix: &Matrix| matrix.component_mul(matrix);
-        let gradient = |alpha: Vector, inverse: &Matrix| 0.5 * (alpha.component_mul(&alpha) - inverse.diagonal());
+        let gradient = |alpha: Vector, inverse: &Matrix| {
+            0.5 * (alpha.component_mul(&alpha) - inverse.diagonal())
+        };
         let (mean, covariance) = (deviation.normal.mean, deviation.normal.covariance);
 
         // The subject's deviation moves all its cells together.
@@ -204,7 +228,10 @@ impl Sums {
         for (index, site) in sites.iter().enumerate() {
             let (others, posterior) = gaussian.without(index);
             let passed_on = Matrix::identity() - others.precision * posterior.covariance;
-            self.add_gradient(between, &(0.5 * (passed_on * site.widening * passed_on.transpose()).diagonal()));
+            self.add_gradient(
+                between,
+                &(0.5 * (passed_on * site.widening * passed_on.transpose()).diagonal()),
+            );
         }
         if within.is_none() {
             return;
@@ -216,14 +243,19 @@ impl Sums {
             let shared = own.precision * covariance * own.precision;
             let inverse = own.precision - shared - site.widening;
             self.add_gradient(within, &gradient(own.shift - own.precision * mean, &inverse));
-            self.add_information(within, between, &(0.5 * squared(&(shrinkage * own.precision)).transpose()));
+            self.add_information(
+                within,
+                between,
+                &(0.5 * squared(&(shrinkage * own.precision)).transpose()),
+            );
             let unshared = own.precision.component_mul(&(own.precision - 2.0 * shared));
             self.add_information(within, within, &(0.5 * unshared));
             for (sum, column) in outer.iter_mut().zip(own.precision.column_iter()) {
                 *sum += column * column.transpose();
             }
         }
-        let pairs_of_cells = Matrix::from_fn(|k, l| (outer[k] * covariance * outer[l] * covariance).trace());
+        let pairs_of_cells =
+            Matrix::from_fn(|k, l| (outer[k] * covariance * outer[l] * covariance).trace());
         self.add_information(within, within, &(0.5 * pairs_of_cells));
     }
 

@@ -100,7 +100,10 @@ impl GaussianSubject {
         between: Vector,
         within: Vector,
     ) -> Self {
-        let cells: Vec<_> = likelihoods.zip(&means).map(|(cell, mean)| cell.around(mean).blurred(&within)).collect();
+        let cells: Vec<_> = likelihoods
+            .zip(&means)
+            .map(|(cell, mean)| cell.around(mean).blurred(&within))
+            .collect();
         let whole = cells.iter().fold(Gaussian::default(), |whole, cell| whole.with(cell, 1.0));
         Self { means, between, within, cells, whole }
     }
@@ -121,7 +124,8 @@ impl GaussianSubject {
         let (_, deviation) = self.without(cell);
         Normal {
             mean: self.means[cell] + deviation.mean,
-            covariance: deviation.covariance + Matrix::from_diagonal(&self.within.map(|sd| sd * sd)),
+            covariance: deviation.covariance
+                + Matrix::from_diagonal(&self.within.map(|sd| sd * sd)),
         }
     }
 }

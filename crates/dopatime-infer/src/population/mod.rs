@@ -38,13 +38,15 @@ use self::evidence::Best;
 pub use self::formula::{Formula, FormulaError};
 pub use self::posterior::{EstimateDraws, Posterior, TermPosterior};
 pub use self::sampler::CHAINS;
-use crate::{Check, Effort, Likelihood, Rival, Term, resample_terms};
+use crate::{Check, Effort, Likelihood, Link, Rival, Term, resample_terms};
 
 /// A model of a population, at its best values.
 pub struct Population {
     cells: Arc<dyn Cells>,
     design: Arc<Design>,
     best: Best,
+    /// The link of each free parameter, as tables name it.
+    links: Vec<Link>,
 }
 
 impl Population {
@@ -62,7 +64,8 @@ impl Population {
         assert_eq!(data.len(), design.cell_count(), "each cell has its data");
         let cells: Arc<dyn Cells> = Arc::new(Modelled::new(model, data));
         let best = evidence::best(&*cells, &design, effort.cancel)?;
-        Ok(Self { cells, design, best })
+        let links = cells.free().iter().map(|parameter| parameter.link).collect();
+        Ok(Self { cells, design, best, links })
     }
 
     /// Its design.
@@ -117,12 +120,19 @@ impl Population {
     }
 
     /// Subjects are resampled, at the fitted values. One subject's trials are.
-    fn rival_on(&self, subjects: &[usize], parameters: u32, effort: &Effort) -> Result<Rival, Stopped> {
+    fn rival_on(
+        &self,
+        subjects: &[usize],
+        parameters: u32,
+        effort: &Effort,
+    ) -> Result<Rival, Stopped> {
         let evidences = || subjects.iter().map(|&subject| self.best.log_evidences[subject]);
         let terms: Vec<Term> = match *subjects {
             [only] => {
                 let cells = self.design.subjects[only].cells.iter();
-                cells.flat_map(|&cell| self.cells.terms(cell, &self.best.cell_means[cell])).collect()
+                cells
+                    .flat_map(|&cell| self.cells.terms(cell, &self.best.cell_means[cell]))
+                    .collect()
             }
             _ => evidences().map(|log_likelihood| Term { log_likelihood, count: 1 }).collect(),
         };
@@ -142,17 +152,20 @@ impl Population {
     pub fn check(&self, effort: &Effort) -> Result<Check, Stopped> {
         let (design, values) = (&*self.design, &self.best.values);
         let real = design.groups().iter().map(|group| self.cells.summaries(&group.cells)).collect();
-        let means: Vec<Vector> = (0..design.cell_count()).map(|cell| values.mean(design.row(cell))).collect();
+        let means: Vec<Vector> =
+            (0..design.cell_count()).map(|cell| values.mean(design.row(cell))).collect();
         Check::new(real, effort, |rng| {
             let mut scores = means.clone();
             for subject in &design.subjects {
-                let mut deviation = |sd: &Vector| sd.map(|sd| sd * rng.sample::<f64, _>(StandardNormal));
+                let mut deviation =
+                    |sd: &Vector| sd.map(|sd| sd * rng.sample::<f64, _>(StandardNormal));
                 let own = deviation(&values.between[subject.spread]);
                 for &cell in &subject.cells {
                     scores[cell] += own + deviation(&values.within);
                 }
             }
-            let generate = |group: &Group| self.cells.generated_summaries(&group.cells, &scores, rng);
+            let generate =
+                |group: &Group| self.cells.generated_summaries(&group.cells, &scores, rng);
             design.groups().iter().map(generate).collect()
         })
     }

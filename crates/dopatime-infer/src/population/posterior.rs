@@ -9,7 +9,7 @@ use super::diagnostics::Diagnostics;
 use super::values::{Values, prior_precision};
 use super::{CHAINS, Design, Population};
 use crate::stats::{Sample, Z_95};
-use crate::{Estimate, Link, Parameter, Status};
+use crate::{Estimate, Link, Status};
 
 /// A parameter is not identified if its interval is at least this share as wide as the prior's.
 const AS_THE_PRIOR: f64 = 0.75;
@@ -55,10 +55,12 @@ pub struct Posterior {
 }
 
 /// Each term of the free parameter `k`.
-fn terms(design: &Design, k: usize, parameter: &Parameter, draws: &[Values]) -> Vec<TermPosterior> {
+fn terms(population: &Population, k: usize, draws: &[Values]) -> Vec<TermPosterior> {
+    let design = &population.design;
+    let parameter = population.cells.free()[k];
     let term = |term: String, origin: f64, score: &dyn Fn(&Values) -> f64| TermPosterior {
         parameter: parameter.name,
-        link: parameter.link,
+        link: population.links[k],
         term,
         draws: draws.iter().map(|values| origin + parameter.scale * score(values)).collect(),
         ess: None,
@@ -74,7 +76,8 @@ fn terms(design: &Design, k: usize, parameter: &Parameter, draws: &[Values]) -> 
         }
     }
     for (spread, levels) in design.spreads.iter().enumerate() {
-        let name = if levels.is_empty() { "sd_between".into() } else { format!("sd_between[{levels}]") };
+        let name =
+            if levels.is_empty() { "sd_between".into() } else { format!("sd_between[{levels}]") };
         terms.push(term(name, 0.0, &|values| values.between[spread][k]));
     }
     if design.has_within {
@@ -90,20 +93,24 @@ fn summarise(name: &'static str, draws: impl ExactSizeIterator<Item = Option<f64
     if 40 * (count - sample.values().len()) > count {
         return Estimate::new(name, None);
     }
-    Estimate { interval: sample.interval(), ..Estimate::new(name, sample.mean()) }
+    // Where nearly all draws sit on a floor, the few others lift the mean off it.
+    let mean = sample.mean();
+    let interval = sample.interval().map(|(low, high)| (low.min(mean), high.max(mean)));
+    Estimate { interval, ..Estimate::new(name, mean) }
 }
 
 impl Posterior {
     fn new(population: &Population, draws: Draws) -> Self {
         let Population { cells, design, .. } = population;
-        let parameters = cells.free().iter().enumerate();
         let typical = |group: &super::Group| {
             let row = design.coding.typical_row(group.cells[0]);
             draws.values.iter().map(|values| values.mean(row)).collect()
         };
         Self {
             status: Status::Ok,
-            terms: parameters.flat_map(|(k, parameter)| terms(design, k, parameter, &draws.values)).collect(),
+            terms: (0..cells.free().len())
+                .flat_map(|k| terms(population, k, &draws.values))
+                .collect(),
             typical: design.groups().iter().map(typical).collect(),
             cell_scores: draws.cell_scores,
             cells: cells.clone(),
@@ -114,7 +121,11 @@ impl Posterior {
     pub(super) fn at_best(population: &Population) -> Self {
         let best = &population.best;
         let cells = best.cell_means.iter().map(|mean| mean.map(|score| score as f32).into());
-        let draw = Draws { values: vec![best.values.clone()], cell_scores: vec![cells.collect()], ..Draws::default() };
+        let draw = Draws {
+            values: vec![best.values.clone()],
+            cell_scores: vec![cells.collect()],
+            ..Draws::default()
+        };
         Self::new(population, draw)
     }
 
@@ -160,18 +171,32 @@ impl Posterior {
         EstimateDraws { names: self.cells.estimate_names(), draws }
     }
 
-    /// The free parameters of a `group`'s typical subject about which the data add little to the prior.
-    pub fn unidentified(&self, group: usize) -> Vec<&'static str> {
+    /// What is wrong with the estimates of a `group`'s typical subject, if anything: one is beyond its
+    /// range in most draws, or the data add little to its prior.
+    pub fn doubt_of(&self, group: usize) -> Option<Status> {
         let row = self.design.coding.typical_row(self.design.groups()[group].cells[0]);
-        let variances = row.iter().enumerate().map(|(column, weight)| weight * weight / prior_precision(column));
+        let variances = row
+            .iter()
+            .enumerate()
+            .map(|(column, weight)| weight * weight / prior_precision(column));
         let reach = Z_95 * variances.sum::<f64>().sqrt();
-        let is_as_the_prior = |&(k, parameter): &(usize, &Parameter)| {
-            let width = |low: f64, high: f64| parameter.coordinate(high).0 - parameter.coordinate(low).0;
-            let interval = Sample::from_iter(self.typical[group].iter().map(|scores| scores[k])).interval();
-            interval.is_some_and(|(low, high)| width(low, high) > AS_THE_PRIOR * width(-reach, reach))
-        };
-        let parameters = self.cells.free().iter().enumerate();
-        parameters.filter(is_as_the_prior).map(|(_, parameter)| parameter.name).collect()
+        let mut unidentified = Vec::new();
+        for (k, parameter) in self.cells.free().iter().enumerate() {
+            let coordinate = |score: f64| parameter.coordinate(score).0;
+            let draws =
+                Sample::from_iter(self.typical[group].iter().map(|scores| coordinate(scores[k])));
+            let median = draws.quantile(0.5);
+            let (least, most) = parameter.bounds;
+            if median == most || (median == least && parameter.link != Link::Floor) {
+                return Some(Status::on_bound(parameter.name));
+            }
+            let prior_width = coordinate(reach) - coordinate(-reach);
+            if draws.interval().is_some_and(|(low, high)| high - low > AS_THE_PRIOR * prior_width) {
+                unidentified.push(parameter.name.to_owned());
+            }
+        }
+        let reason = format!("the data say little of {}", unidentified.join(", "));
+        (!unidentified.is_empty()).then_some(Status::Unidentified(unidentified, reason))
     }
 }
 
@@ -185,7 +210,8 @@ pub struct EstimateDraws {
 impl EstimateDraws {
     /// Each estimate's posterior mean and 95% interval.
     pub fn summary(&self) -> Vec<Estimate> {
-        let one = |(index, &name)| summarise(name, self.draws.iter().map(|draw: &Vec<_>| draw[index]));
+        let one =
+            |(index, &name)| summarise(name, self.draws.iter().map(|draw: &Vec<_>| draw[index]));
         self.names.iter().enumerate().map(one).collect()
     }
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use dopatime_math::{Cancel, Stopped, Stream};
-use nuts_rs::{Chain, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings};
+use nuts_rs::{
+    Chain, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings,
+};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
@@ -78,7 +80,11 @@ impl CpuLogpFunc for Target<'_> {
         if value.is_finite() { Ok(value) } else { Err(TargetError::NotFinite) }
     }
 
-    fn expand_vector<R: rand::Rng + ?Sized>(&mut self, _: &mut R, position: &[f64]) -> Result<Vec<f64>, CpuMathError> {
+    fn expand_vector<R: rand::Rng + ?Sized>(
+        &mut self,
+        _: &mut R,
+        position: &[f64],
+    ) -> Result<Vec<f64>, CpuMathError> {
         Ok(position.to_vec())
     }
 }
@@ -86,11 +92,13 @@ impl CpuLogpFunc for Target<'_> {
 /// One chain's draws, unless it failed or was stopped.
 fn chain(density: &Density, attempt: Attempt, effort: &Effort, mut rng: Stream) -> Option<Draws> {
     let draws = effort.draws.clamp(MIN_DRAWS, MAX_DRAWS) as usize;
-    let mut settings = DiagNutsSettings { num_tune: attempt.warmup, maxdepth: 9, ..Default::default() };
+    let mut settings =
+        DiagNutsSettings { num_tune: attempt.warmup, maxdepth: 9, ..Default::default() };
     settings.adapt_options.step_size_settings.target_accept = attempt.acceptance;
     let target = Target { density: density.clone(), cancel: effort.cancel };
     let mut sampler = settings.new_chain(0, CpuMath::new(target), &mut rng).ok()?;
-    (0..STARTS).find(|_| sampler.set_position(&density.start(|| rng.sample(StandardNormal))).is_ok())?;
+    (0..STARTS)
+        .find(|_| sampler.set_position(&density.start(|| rng.sample(StandardNormal))).is_ok())?;
     for _ in 0..attempt.warmup {
         sampler.draw().ok()?;
     }
@@ -118,7 +126,8 @@ fn fault(posterior: &Posterior, divergences: usize) -> Option<String> {
     if r_hat > AGREEMENT {
         Some(format!("not converged: the chains disagree, with an r_hat of {r_hat:.3}"))
     } else {
-        (divergences > 0).then(|| format!("not converged: the sampler diverged {divergences} time(s)"))
+        (divergences > 0)
+            .then(|| format!("not converged: the sampler diverged {divergences} time(s)"))
     }
 }
 
@@ -129,11 +138,17 @@ pub(super) fn sample(population: &Population, effort: &Effort) -> Result<Posteri
     for (number, attempt) in (0..).zip(ATTEMPTS) {
         let key = effort.key.named("chain").with(number);
         let run = |chain_number| chain(&density, attempt, effort, key.rng(chain_number));
-        let chains: Option<Vec<Draws>> = (0..CHAINS as u32).into_par_iter().with_max_len(1).map(run).collect();
+        let chains: Option<Vec<Draws>> =
+            (0..CHAINS as u32).into_par_iter().with_max_len(1).map(run).collect();
         effort.cancel.check()?;
         let Some(chains) = chains else { continue };
         let divergences = chains.iter().map(|chain| chain.divergences).sum();
-        if std::env::var_os("DBG").is_some() { eprintln!("attempt {number}: steps {:?} div {divergences}", chains.iter().map(|c| c.steps).collect::<Vec<_>>()); }
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "attempt {number}: steps {:?} div {divergences}",
+                chains.iter().map(|c| c.steps).collect::<Vec<_>>()
+            );
+        }
         posterior = Posterior::from_chains(population, chains);
         match fault(&posterior, divergences) {
             Some(fault) => posterior.status = Status::Doubtful(fault),

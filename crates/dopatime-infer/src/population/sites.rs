@@ -30,7 +30,8 @@ struct Node {
 /// The rule in so many `dimensions`. Each axis is by Golub and Welsch's method.
 fn rule(dimensions: usize) -> Vec<Node> {
     let count = NODES[dimensions - 1];
-    let jacobi = |i: usize, j: usize| if i.abs_diff(j) == 1 { (i.max(j) as f64).sqrt() } else { 0.0 };
+    let jacobi =
+        |i: usize, j: usize| if i.abs_diff(j) == 1 { (i.max(j) as f64).sqrt() } else { 0.0 };
     let axis = DMatrix::from_fn(count, count, jacobi).symmetric_eigen();
     let node = |mut number: usize| {
         let mut node = Node { at: Vector::zeros(), weight: 1.0 };
@@ -80,10 +81,14 @@ impl Site {
             }
             score
         };
-        let search = |start: Vector| maximise(start.into(), &[(-50.0, 50.0); MAX_FREE], 1e-2, penalised);
+        let search =
+            |start: Vector| maximise(start.into(), &[(-50.0, 50.0); MAX_FREE], 1e-2, penalised);
         let optima = cells.starts(cell).into_iter().take(STARTS).map(search);
-        let mode = optima.max_by(|a, b| a.value.total_cmp(&b.value)).map_or_else(Vector::zeros, |best| best.at.into());
-        let precision = without_negative_part(Quadratic::from(cells.score(cell, &mode)).information);
+        let mode = optima
+            .max_by(|a, b| a.value.total_cmp(&b.value))
+            .map_or_else(Vector::zeros, |best| best.at.into());
+        let precision =
+            without_negative_part(Quadratic::from(cells.score(cell, &mode)).information);
         // Times the prior, it has its maximum at the mode.
         let likelihood = Gaussian { level: 0.0, shift: precision * mode + prior * mode, precision };
         Self { likelihood, mean: mode, widening: Matrix::zeros() }
@@ -98,12 +103,15 @@ impl Site {
 
         // The moments are in units in which the posterior so far is standard normal.
         let (log_ratio, mut moments) = self.moments(cells, cell, &before.normal.mean, &root);
-        let resolved = (moments.covariance - LEAST_NARROWING * Matrix::identity()).cholesky().is_some();
+        let resolved =
+            (moments.covariance - LEAST_NARROWING * Matrix::identity()).cholesky().is_some();
         if !resolved {
             moments.covariance += LEAST_NARROWING * Matrix::identity();
         }
         let sharpening = cholesky(moments.covariance).inverse() - Matrix::identity();
-        let precision = without_negative_part(self.likelihood.precision + whiten.transpose() * sharpening * whiten);
+        let precision = without_negative_part(
+            self.likelihood.precision + whiten.transpose() * sharpening * whiten,
+        );
         let mean = before.normal.mean + root * moments.mean;
         let shift = cavity_root.solve(&(mean - cavity.mean)) + precision * mean;
 
@@ -120,7 +128,13 @@ impl Site {
 
     /// For z standard normal, at `centre` + `root`·z: the log of the mean ratio of the true
     /// likelihood to this one, and the moments of z when it is weighted by that ratio.
-    fn moments(&self, cells: &dyn Cells, cell: usize, centre: &Vector, root: &Matrix) -> (f64, Normal) {
+    fn moments(
+        &self,
+        cells: &dyn Cells,
+        cell: usize,
+        centre: &Vector,
+        root: &Matrix,
+    ) -> (f64, Normal) {
         let free = cells.free().len();
         let nodes = &RULES[free - 1];
         let log_ratio = |node: &Node| {

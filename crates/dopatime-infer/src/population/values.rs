@@ -50,7 +50,12 @@ pub(super) struct Places {
 
 impl Places {
     pub fn new(design: &Design, free: usize) -> Self {
-        Self { free, width: design.width(), spreads: design.spreads.len(), has_within: design.has_within }
+        Self {
+            free,
+            width: design.width(),
+            spreads: design.spreads.len(),
+            has_within: design.has_within,
+        }
     }
 
     pub fn effect(self, column: usize) -> usize {
@@ -89,7 +94,10 @@ impl Places {
     #[inline]
     pub fn add(self, list: &mut [f64], place: Option<usize>, more: &Vector) {
         if let Some(place) = place {
-            list[place..place + self.free].iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+            list[place..place + self.free]
+                .iter_mut()
+                .zip(more)
+                .for_each(|(sum, more)| *sum += more);
         }
     }
 

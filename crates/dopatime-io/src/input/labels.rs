@@ -1,8 +1,8 @@
 //! Labels, which people spell in more than one way, and the sets of rows that they mark out.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
+use dopatime_tasks::data::label_order;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
@@ -75,21 +75,6 @@ pub(crate) fn matches(cell: &str, value: &str) -> bool {
     canonical_date(value).is_some_and(|date| canonical_date(cell) == Some(date))
 }
 
-/// Numbers by size, and then words in the order of a dictionary, with `s2` before `s10`.
-fn order(a: &str, b: &str) -> Ordering {
-    let stem_and_number = |text: &str| {
-        let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
-        (stem.to_lowercase(), text[stem.len()..].parse::<u64>().ok())
-    };
-    let by_meaning = match (loose(a), loose(b)) {
-        (Some(x), Some(y)) => x.total_cmp(&y),
-        (Some(_), None) => Ordering::Less,
-        (None, Some(_)) => Ordering::Greater,
-        (None, None) => stem_and_number(a).cmp(&stem_and_number(b)),
-    };
-    by_meaning.then_with(|| a.cmp(b))
-}
-
 /// Numbers the labels of one column, from 0.
 #[derive(Debug, Default)]
 pub(crate) struct Levels {
@@ -132,7 +117,7 @@ impl Levels {
     /// Each level's place when the labels are sorted.
     pub fn ranks(&self) -> Vec<u32> {
         let mut sorted: Vec<_> = (0..self.len()).collect();
-        sorted.sort_by(|&a, &b| order(&self.labels[a], &self.labels[b]));
+        sorted.sort_by(|&a, &b| label_order(&self.labels[a], &self.labels[b]));
         let mut ranks = vec![0; self.len()];
         for (rank, level) in (0..).zip(sorted) {
             ranks[level] = rank;

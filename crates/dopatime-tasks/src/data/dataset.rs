@@ -1,5 +1,7 @@
 //! Data that have been read, in sets that are analysed apart.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -103,4 +105,20 @@ pub fn label(text: &str) -> Datum<'_> {
         Ok(real) if real.abs() < 1e15 && real.to_string() == text => Datum::Real(real),
         _ => Datum::Text(text),
     }
+}
+
+/// The order of labels: numbers by size, and then words in the order of a dictionary, with `s2` before `s10`.
+pub fn label_order(a: &str, b: &str) -> Ordering {
+    let stem_and_number = |text: &str| {
+        let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
+        (stem.to_lowercase(), text[stem.len()..].parse::<u64>().ok())
+    };
+    let number = |text: &str| text.parse().ok().filter(|x: &f64| x.is_finite());
+    let by_meaning = match (number(a), number(b)) {
+        (Some(x), Some(y)) => x.total_cmp(&y),
+        (Some(_), None) => Ordering::Less,
+        (None, Some(_)) => Ordering::Greater,
+        (None, None) => stem_and_number(a).cmp(&stem_and_number(b)),
+    };
+    by_meaning.then_with(|| a.cmp(b))
 }

@@ -9,7 +9,9 @@ mod layout;
 mod names;
 mod trials;
 
-pub use dataset::{DataError, Dataset, Observation, Observations, Outline, Set, SkippedRow, label};
+pub use dataset::{
+    DataError, Dataset, Observation, Observations, Outline, Set, SkippedRow, label, label_order,
+};
 pub use keyword::{Given, Keyword, KeywordKind, Keywords};
 pub use layout::{Choice, Column, DataLayout, Order, Response, Variable};
 pub use names::TrialNames;

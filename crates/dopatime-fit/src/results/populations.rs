@@ -1,0 +1,98 @@
+//! Each model's population, worked out as far as it is needed and then kept.
+
+use std::sync::OnceLock;
+
+use dopatime_infer::population::{Population, Posterior};
+use dopatime_infer::{Check, Effort, Status};
+use dopatime_tasks::Stopped;
+use rayon::prelude::*;
+
+use super::grouping::Grouping;
+use crate::{Analysis, FitError, Fitter};
+
+/// What `place` holds, made first if need be. Nothing waits on a lock, as the work uses rayon.
+pub(super) fn kept<T, E>(
+    place: &OnceLock<T>,
+    make: impl FnOnce() -> Result<T, E>,
+) -> Result<&T, E> {
+    if let Some(value) = place.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(place.get_or_init(|| value))
+}
+
+/// One model of the population.
+pub(super) struct ModelPopulation {
+    pub name: String,
+    /// One for the model's likelihood, or one for each of its estimates.
+    pub populations: Vec<Population>,
+    /// What is wrong with it whatever the data, if anything.
+    pub doubt: Option<Status>,
+    posteriors: OnceLock<Vec<Posterior>>,
+    check: OnceLock<Check>,
+}
+
+impl ModelPopulation {
+    /// Each of the `fitter`'s models.
+    pub fn all(
+        fitter: &dyn Fitter,
+        grouping: &Grouping,
+        analyses: &[Analysis],
+        effort: &Effort,
+    ) -> Result<Vec<Self>, FitError> {
+        let cells: Vec<&Analysis> = grouping.cells.iter().map(|&set| &analyses[set]).collect();
+        let fit = |(model, name): (usize, &str)| {
+            Ok(Self {
+                name: name.into(),
+                populations: fitter.populations(model, &cells, &grouping.design, effort)?,
+                doubt: fitter.doubt(model),
+                posteriors: OnceLock::new(),
+                check: OnceLock::new(),
+            })
+        };
+        fitter.models().into_par_iter().enumerate().map(fit).collect()
+    }
+
+    /// The posterior of each of its populations.
+    pub fn posteriors(&self, effort: &Effort) -> Result<&[Posterior], Stopped> {
+        let sample = |population: &Population| population.posterior(&effort.named("population"));
+        Ok(kept(&self.posteriors, || self.populations.par_iter().map(sample).collect())?)
+    }
+
+    /// The population of its trials, for a task that has one.
+    pub fn of_trials(&self) -> Result<&Population, FitError> {
+        self.populations.first().ok_or(FitError::ForeignData)
+    }
+
+    /// The test of that population's fit.
+    pub fn check(&self, effort: &Effort) -> Result<&Check, FitError> {
+        kept(&self.check, || Ok(self.of_trials()?.check(effort)?))
+    }
+
+    /// What the user should know of what has been worked out so far.
+    pub fn notes(&self) -> Vec<String> {
+        let posteriors = self.posteriors.get().into_iter().flatten();
+        let unsettled = posteriors.filter(|posterior| posterior.status != Status::Ok);
+        let mut notes: Vec<_> =
+            unsettled.map(|posterior| format!("{} has {}", self.name, posterior.status)).collect();
+        notes.dedup();
+        notes
+    }
+
+    /// Its test of fit, if that has been done.
+    pub fn checked(&self) -> Option<&Check> {
+        self.check.get()
+    }
+}
+
+/// The first status of `posteriors` that is not ok.
+pub(super) fn sampler_status(posteriors: &[Posterior]) -> Status {
+    let mut statuses = posteriors.iter().map(|posterior| &posterior.status);
+    statuses.find(|status| **status != Status::Ok).cloned().unwrap_or(Status::Ok)
+}
+
+/// The status of a model that misses the data of a `check`, if it does.
+pub(super) fn misfit_status(check: &Check) -> Option<Status> {
+    check.misfit().map(|misfit| Status::doubtful(format!("poor fit: {misfit}")))
+}
