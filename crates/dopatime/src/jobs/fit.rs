@@ -167,8 +167,10 @@ impl Job for Fitting {
         let Dataset { outline, sets, notes, skipped } =
             data::read(&task.layout, keywords, &options.selection(), frames)?;
         let notes = without_folders(&notes, &options.reading.sources());
-        options.question().check(&outline, sets.iter().map(|set| &set.labels[..]))?;
         self.summary = DataSummary { outline, notes };
+        // A question that these sets cannot answer is refused before any of them is fitted.
+        let unfitted = |set: &Set| Analysis { labels: set.labels.clone(), ..Analysis::default() };
+        self.new_results(sets.iter().map(unfitted).collect())?;
         self.sets = sets;
         self.skipped = skipped;
         Ok(Some(self.summary.clone()))
