@@ -1,12 +1,15 @@
 //! The theories that a user has chosen, ready to be fitted.
 
+use std::sync::Arc;
+
+use dopatime_infer::population::{Design, Population};
 use dopatime_tasks::data::{Keyword, KeywordKind, Keywords, Observations};
 
 use super::answers::Answers;
 use super::free::Free;
 use super::theory::{FROM_THE_DATA, Theory};
 use crate::error::require;
-use crate::{Analysis, Effort, FitError, Fitter};
+use crate::{Analysis, Effort, FitError, Fitter, Status};
 
 pub(super) const FREE: Keyword = Keyword {
     name: "free",
@@ -73,5 +76,21 @@ impl Fitter for Theories {
         let Observations::Rows(rows) = observations else { return Err(FitError::ForeignData) };
         let observed = Answers::from_rows(rows)?.observed();
         Ok(Analysis { observed, rows: rows.clone(), ..Analysis::default() })
+    }
+
+    fn populations(
+        &self,
+        model: usize,
+        cells: &[&Analysis],
+        design: &Arc<Design>,
+        effort: &Effort,
+    ) -> Result<Vec<Population>, FitError> {
+        let children = cells.iter().map(|cell| Answers::from_rows(&cell.rows));
+        let children: Vec<_> = children.collect::<Result<_, _>>()?;
+        Ok(vec![self.0[model].population(&children, design.clone(), effort)?])
+    }
+
+    fn doubt(&self, model: usize) -> Option<Status> {
+        self.0[model].doubt()
     }
 }
