@@ -60,7 +60,8 @@ impl Frame for PythonFrame {
         Python::attach(|py| {
             let column = self.frame.bind(py).call_method1("column", (place,));
             let column = column.and_then(|column| column.extract::<FrameColumn>());
-            column.map(Into::into).map_err(|error| error.value(py).to_string())
+            let name = &self.names[place];
+            column.map(Into::into).map_err(|error| format!("column `{name}`: {}", error.value(py)))
         })
     }
 }

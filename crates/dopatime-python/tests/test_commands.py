@@ -130,7 +130,10 @@ def test_a_wrong_keyword_is_named_as_on_the_command_line(call, words):
 
 def test_options_may_be_given_as_they_are_typed():
     typed = dopatime.simulate("mfft", set=["trials=9", "trial_seconds=3,4"], sweep="reward=1:2:2", seed="5")
-    assert typed.record == dopatime.simulate("mfft", trials=9, trial_seconds=(3, 4), sweep={"reward": [1, 2]}, seed=5).record
+    assert (
+        typed.record
+        == dopatime.simulate("mfft", trials=9, trial_seconds=(3, 4), sweep={"reward": [1, 2]}, seed=5).record
+    )
 
 
 def test_saving_spares_the_data_and_hides_their_folder(tmp_path, monkeypatch):

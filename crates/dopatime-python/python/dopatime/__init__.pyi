@@ -60,7 +60,7 @@ def simulate(
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
-    """Simulates subjects doing a task: mfft, choice-delay, peak or bisection.
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
     maps parameters to their values, and `groups` maps names to what each group changes. `config` is
@@ -150,7 +150,7 @@ def simulate(
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
-    """Simulates subjects doing a task: mfft, choice-delay, peak or bisection.
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
     maps parameters to their values, and `groups` maps names to what each group changes. `config` is
@@ -229,7 +229,7 @@ def simulate(
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
-    """Simulates subjects doing a task: mfft, choice-delay, peak or bisection.
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
     maps parameters to their values, and `groups` maps names to what each group changes. `config` is
@@ -310,7 +310,7 @@ def simulate(
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
-    """Simulates subjects doing a task: mfft, choice-delay, peak or bisection.
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
     maps parameters to their values, and `groups` maps names to what each group changes. `config` is
@@ -328,6 +328,65 @@ def simulate(
         training_trials: Training trials, which alternate from short. The criterion starts midway from S to L.
             Default: 1000.
         criterion: A criterion to use in place of training. Default: none.
+        subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
+        trials: Scored trials for each subject in each condition. Default: 5000.
+        config: An experiment file in TOML or JSON, or the run.json of an earlier run
+        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
+        seed: The seed of all random numbers [default: 2004]
+        table: The table to print [default: the main one]
+        out: Also write tables, figures, report.html and run.json to this folder
+        force: Write there even if that replaces another run's results, or files with the same names
+        threads: The number of threads [default: one for each core]
+        simd: The vector instructions to use [default: the fastest that this machine has]
+        groups: Groups by name, each with the settings that it changes.
+        theories: For recover and design: rivals by name, each with the settings that it changes and frees.
+        designs: For design: candidates by name, each with the settings that it changes.
+        budget: For design: one subject's testing time.
+        trial_overhead: For design: the time between trials.
+        executor: A Dask client or a concurrent.futures executor, to run the shards on.
+        shards: The number of shards for the executor.
+    """
+
+@overload
+def simulate(
+    task: Literal["time-reproduction"],
+    *,
+    targets: SupportsFloat | Iterable[SupportsFloat] = ...,
+    inputs: SupportsFloat | Mapping[str, float] = ...,
+    connections: SupportsFloat | Mapping[str, float] = ...,
+    memory_rate: SupportsFloat | Mapping[str, float] = ...,
+    subjects: SupportsFloat = ...,
+    trials: SupportsFloat = ...,
+    config: Any = ...,
+    set: Any = ...,
+    sweep: Any = ...,
+    seed: Any = ...,
+    table: Any = ...,
+    out: Any = ...,
+    force: bool = ...,
+    threads: Any = ...,
+    simd: Any = ...,
+    groups: Any = ...,
+    theories: Any = ...,
+    designs: Any = ...,
+    budget: Any = ...,
+    trial_overhead: Any = ...,
+    executor: Any = ...,
+    shards: int = ...,
+) -> Result:
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
+
+    A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
+    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
+    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+
+    Args:
+        targets: Extension: the durations to reproduce, `trials` times each, in random order. Default: 25,50,100.
+        inputs: Ni, the units that enter the accumulator each step. More make a more precise clock. Default: 10.
+        connections: Nc, the links out of each node of the accumulator. With 1 the clock has no noise. Default: 5.
+        memory_rate: Extension: the share of the way that memory moves to each target's count. Below 1, responses
+            are pulled towards recent targets. Default: 1.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
@@ -370,7 +429,7 @@ def simulate(
     shards: int = ...,
     **parameters: Any,
 ) -> Result:
-    """Simulates subjects doing a task: mfft, choice-delay, peak or bisection.
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
     maps parameters to their values, and `groups` maps names to what each group changes. `config` is
@@ -702,6 +761,57 @@ def predict(
 
 @overload
 def predict(
+    task: Literal["time-reproduction"],
+    *,
+    targets: SupportsFloat | Iterable[SupportsFloat] = ...,
+    inputs: SupportsFloat | Mapping[str, float] = ...,
+    connections: SupportsFloat | Mapping[str, float] = ...,
+    memory_rate: SupportsFloat | Mapping[str, float] = ...,
+    subjects: SupportsFloat = ...,
+    trials: SupportsFloat = ...,
+    config: Any = ...,
+    set: Any = ...,
+    sweep: Any = ...,
+    seed: Any = ...,
+    table: Any = ...,
+    out: Any = ...,
+    force: bool = ...,
+    threads: Any = ...,
+    simd: Any = ...,
+    groups: Any = ...,
+    theories: Any = ...,
+    designs: Any = ...,
+    budget: Any = ...,
+    trial_overhead: Any = ...,
+) -> Result:
+    """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
+
+    Args:
+        targets: Extension: the durations to reproduce, `trials` times each, in random order. Default: 25,50,100.
+        inputs: Ni, the units that enter the accumulator each step. More make a more precise clock. Default: 10.
+        connections: Nc, the links out of each node of the accumulator. With 1 the clock has no noise. Default: 5.
+        memory_rate: Extension: the share of the way that memory moves to each target's count. Below 1, responses
+            are pulled towards recent targets. Default: 1.
+        subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
+        trials: Scored trials for each subject in each condition. Default: 5000.
+        config: An experiment file in TOML or JSON, or the run.json of an earlier run
+        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
+        seed: The seed of all random numbers [default: 2004]
+        table: The table to print [default: the main one]
+        out: Also write tables, figures, report.html and run.json to this folder
+        force: Write there even if that replaces another run's results, or files with the same names
+        threads: The number of threads [default: one for each core]
+        simd: The vector instructions to use [default: the fastest that this machine has]
+        groups: Groups by name, each with the settings that it changes.
+        theories: For recover and design: rivals by name, each with the settings that it changes and frees.
+        designs: For design: candidates by name, each with the settings that it changes.
+        budget: For design: one subject's testing time.
+        trial_overhead: For design: the time between trials.
+    """
+
+@overload
+def predict(
     task: None = None,
     *,
     config: Any = ...,
@@ -741,15 +851,15 @@ def predict(
 
 @overload
 def fit(
-    task: Literal["mfft"],
+    task: Literal["bisection"],
     data: Any = None,
     *,
-    trial_seconds: Any = ...,
-    correct: Any = ...,
+    duration: Any = ...,
+    response: Any = ...,
+    long: Any = ...,
+    short: Any = ...,
     total: Any = ...,
-    child: Any = ...,
-    free: Any = ...,
-    set: Any = ...,
+    lapse: Any = ...,
     model: Any = ...,
     bootstrap: Any = ...,
     where: Any = ...,
@@ -758,8 +868,14 @@ def fit(
     skip_corrupt: bool = ...,
     sheet: Any = ...,
     decimal: Any = ...,
+    no_header: bool = ...,
+    encoding: Any = ...,
     by: Any = ...,
     subject: Any = ...,
+    effects: Any = ...,
+    between: Any = ...,
+    order: Any = ...,
+    draws: Any = ...,
     config: Any = ...,
     seed: Any = ...,
     table: Any = ...,
@@ -769,30 +885,39 @@ def fit(
     simd: Any = ...,
     executor: Any = ...,
     shards: int = ...,
-    **parameters: Any,
 ) -> Result:
-    """Fits models to data from a task: bisection, peak or mfft.
+    """Fits models to data from a task, such as bisection, peak or mfft.
 
-    `data` is a path, a pandas or polars data frame, a result, or a list of those. `where` is a test such
-    as "block>1", a list of tests, or a dictionary of the values to keep.
+    `data` is a path, a pandas, polars or Arrow table, a result, or a list of those. `where` is a test such
+    as "block>1", a list of tests, or a dictionary of the values to keep. `order` maps columns to their
+    levels, as in `{"drug": ["placebo", "stimulant"]}`.
 
     Args:
-        trial_seconds: The column of trial lengths, in whole seconds (default: trial_seconds)
-        correct: The column of 0 or 1 for each trial, or with --total of counts (default: correct)
-        total: The column of numbers of trials, if rows are counts; or none (default: total, if there is one)
-        child: The columns that tell children apart within one fit (default: group and subject, or the file)
-        free: Fit these parameters, as the model `free`. NAME=LOW:HIGH gives the range to search
-        set: Fix a parameter at another value than its default, as for another number of pictures
+        duration: The column of durations, in any unit (default: duration)
+        response: The column of answers, or with --total of counts of long answers (default: response)
+        long: The code for long, or a column that holds it. 0/1, S/L, short/long and true/false need none
+        short: The code for short, or a column that holds it
+        total: If rows are counts, the column of numbers of trials, or that number; or none (default: total, if
+            there is one)
+        lapse: The share of answers that are guesses, or free to fit it within 0 to 0.3 (default: free)
         model: The models to fit and compare, or all
-        bootstrap: The resamples for intervals, or 0 for none [default: 1000]
+        bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
-        skip_corrupt: Leave out, and list, each trial with an unreadable value
+        skip_corrupt: Leave out each trial with an unreadable value, and list those in the table skipped
         sheet: The sheet to read, if several of a workbook's sheets have the columns
-        decimal: The decimal mark, if a file's numbers leave it in doubt
-        by: Analyse each combination of these columns' values apart
-        subject: Analyse each subject in this column apart, and add the tables groups and contrasts
+        decimal: The decimal mark, point or comma, if a file's numbers leave it in doubt
+        no_header: The files have no header, so their columns are named 1, 2, ...
+        encoding: The files' text encoding, such as windows-1252, if it is not found rightly
+        by: Analyse each combination of these columns' values apart. With none, even the conditions that dopatime
+            wrote are pooled
+        subject: The column of subjects. Each is fitted alone, and all together as a population
+        effects: The population's terms, as in 'group*drug + age'. A column that is not in --by is a number
+            [default: the --by columns, with their interactions]
+        between: The columns in each of whose levels subjects' labels start afresh, or none [default: group]
+        order: The order of a factor's levels. Contrasts are from the first
+        draws: The posterior draws in each of four chains [default: 1000]
         config: The run.json of an earlier run, to run again with any changes given here
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -822,8 +947,14 @@ def fit(
     skip_corrupt: bool = ...,
     sheet: Any = ...,
     decimal: Any = ...,
+    no_header: bool = ...,
+    encoding: Any = ...,
     by: Any = ...,
     subject: Any = ...,
+    effects: Any = ...,
+    between: Any = ...,
+    order: Any = ...,
+    draws: Any = ...,
     config: Any = ...,
     seed: Any = ...,
     table: Any = ...,
@@ -834,92 +965,38 @@ def fit(
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
-    """Fits models to data from a task: bisection, peak or mfft.
+    """Fits models to data from a task, such as bisection, peak or mfft.
 
-    `data` is a path, a pandas or polars data frame, a result, or a list of those. `where` is a test such
-    as "block>1", a list of tests, or a dictionary of the values to keep.
+    `data` is a path, a pandas, polars or Arrow table, a result, or a list of those. `where` is a test such
+    as "block>1", a list of tests, or a dictionary of the values to keep. `order` maps columns to their
+    levels, as in `{"drug": ["placebo", "stimulant"]}`.
 
     Args:
         time: The column of times from the trial's start, with one or a list in each cell (default: time)
         trial: The columns that tell a file's trials apart (default: group, subject and trial)
-        trial_length: A trial's length in the unit of its times, or a column of those (default: trial_length)
+        trial_length: A trial's length in the unit of its times, a column of those, or a multiple of the interval
+            (default: trial_length)
         interval: The column of reinforced intervals, which are analysed apart (default: interval, if there is
             one)
-        bin: The width of the mean curve's bins, in the unit of the times [default: a 240th of a trial]
+        bin: The width of the mean curve's bins, in the unit of the times (default: a 240th of a trial)
         model: The models to fit and compare, or all
-        bootstrap: The resamples for intervals, or 0 for none [default: 1000]
+        bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
-        skip_corrupt: Leave out, and list, each trial with an unreadable value
+        skip_corrupt: Leave out each trial with an unreadable value, and list those in the table skipped
         sheet: The sheet to read, if several of a workbook's sheets have the columns
-        decimal: The decimal mark, if a file's numbers leave it in doubt
-        by: Analyse each combination of these columns' values apart
-        subject: Analyse each subject in this column apart, and add the tables groups and contrasts
-        config: The run.json of an earlier run, to run again with any changes given here
-        seed: The seed of all random numbers [default: 2004]
-        table: The table to print [default: the main one]
-        out: Also write tables, figures, report.html and run.json to this folder
-        force: Write there even if that replaces another run's results, or files with the same names
-        threads: The number of threads [default: one for each core]
-        simd: The vector instructions to use [default: the fastest that this machine has]
-        executor: A Dask client or a concurrent.futures executor, to run the shards on.
-        shards: The number of shards for the executor.
-    """
-
-@overload
-def fit(
-    task: Literal["bisection"],
-    data: Any = None,
-    *,
-    duration: Any = ...,
-    response: Any = ...,
-    long: Any = ...,
-    short: Any = ...,
-    total: Any = ...,
-    lapse: Any = ...,
-    model: Any = ...,
-    bootstrap: Any = ...,
-    where: Any = ...,
-    join: Any = ...,
-    missing: Any = ...,
-    skip_corrupt: bool = ...,
-    sheet: Any = ...,
-    decimal: Any = ...,
-    by: Any = ...,
-    subject: Any = ...,
-    config: Any = ...,
-    seed: Any = ...,
-    table: Any = ...,
-    out: Any = ...,
-    force: bool = ...,
-    threads: Any = ...,
-    simd: Any = ...,
-    executor: Any = ...,
-    shards: int = ...,
-) -> Result:
-    """Fits models to data from a task: bisection, peak or mfft.
-
-    `data` is a path, a pandas or polars data frame, a result, or a list of those. `where` is a test such
-    as "block>1", a list of tests, or a dictionary of the values to keep.
-
-    Args:
-        duration: The column of durations, in any unit (default: duration)
-        response: The column of answers, or with --total of counts of long answers (default: response)
-        long: The code for long, or a column that holds it. 0/1, S/L, short/long and true/false need none
-        short: The code for short, or a column that holds it
-        total: The column of numbers of trials, if rows are counts; or none (default: total, if there is one)
-        lapse: The share of answers that are guesses, or free to fit it within 0 to 0.3 [default: free]
-        model: The models to fit and compare, or all
-        bootstrap: The resamples for intervals, or 0 for none [default: 1000]
-        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
-        join: Add the columns of a look-up table, matched on the column names that it shares
-        missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
-        skip_corrupt: Leave out, and list, each trial with an unreadable value
-        sheet: The sheet to read, if several of a workbook's sheets have the columns
-        decimal: The decimal mark, if a file's numbers leave it in doubt
-        by: Analyse each combination of these columns' values apart
-        subject: Analyse each subject in this column apart, and add the tables groups and contrasts
+        decimal: The decimal mark, point or comma, if a file's numbers leave it in doubt
+        no_header: The files have no header, so their columns are named 1, 2, ...
+        encoding: The files' text encoding, such as windows-1252, if it is not found rightly
+        by: Analyse each combination of these columns' values apart. With none, even the conditions that dopatime
+            wrote are pooled
+        subject: The column of subjects. Each is fitted alone, and all together as a population
+        effects: The population's terms, as in 'group*drug + age'. A column that is not in --by is a number
+            [default: the --by columns, with their interactions]
+        between: The columns in each of whose levels subjects' labels start afresh, or none [default: group]
+        order: The order of a factor's levels. Contrasts are from the first
+        draws: The posterior draws in each of four chains [default: 1000]
         config: The run.json of an earlier run, to run again with any changes given here
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -935,6 +1012,12 @@ def import_medpc(
     files: Any = None,
     *,
     array: Any = ...,
+    times: Any = ...,
+    codes: Any = ...,
+    code_first: Any = ...,
+    relative: bool = ...,
+    skip_lines: Any = ...,
+    encoding: Any = ...,
     tick: Any = ...,
     trial_type: Any = ...,
     config: Any = ...,
@@ -950,9 +1033,16 @@ def import_medpc(
     `trial_type` maps names to codes, as in `{"peak": "530:330:100"}` for start, end and response.
 
     Args:
-        array: The letter of the array that holds TIME.CODE values
+        array: The array of TIME.CODE values. With no array named, the codes of --trial-type name arrays of times
+        times: The array of times, if the codes are in another
+        codes: The array of codes that goes with --times
+        code_first: Each value of --array is its code times this, plus its time
+        relative: Each time is counted from the event before
+        skip_lines: The files are stripped, and their values come after this many lines
+        encoding: The files' text encoding, such as windows-1252, if it is not found rightly
         tick: The seconds in one unit of the file's times, such as 0.1 or 0.01 [default for events: 1]
-        trial_type: A kind of trial, by its codes for start, end and response. Each may be a list with commas
+        trial_type: A kind of trial, by its codes for start, end and response. Each may be a list with commas, and
+            the end may be +SECONDS or +COL
         config: The run.json of an earlier run, to run again with any changes given here
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -977,6 +1067,8 @@ def import_events(
     skip_corrupt: bool = ...,
     sheet: Any = ...,
     decimal: Any = ...,
+    no_header: bool = ...,
+    encoding: Any = ...,
     config: Any = ...,
     seed: Any = ...,
     table: Any = ...,
@@ -993,13 +1085,16 @@ def import_events(
         subject: The column of subjects (default: subject, if there is one)
         date: The column of dates, or other names for a subject's sessions (default: date or session)
         tick: The seconds in one unit of the file's times, such as 0.1 or 0.01 [default for events: 1]
-        trial_type: A kind of trial, by its codes for start, end and response. Each may be a list with commas
+        trial_type: A kind of trial, by its codes for start, end and response. Each may be a list with commas, and
+            the end may be +SECONDS or +COL
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
         join: Add the columns of a look-up table, matched on the column names that it shares
         missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
-        skip_corrupt: Leave out, and list, each trial with an unreadable value
+        skip_corrupt: Leave out each trial with an unreadable value, and list those in the table skipped
         sheet: The sheet to read, if several of a workbook's sheets have the columns
-        decimal: The decimal mark, if a file's numbers leave it in doubt
+        decimal: The decimal mark, point or comma, if a file's numbers leave it in doubt
+        no_header: The files have no header, so their columns are named 1, 2, ...
+        encoding: The files' text encoding, such as windows-1252, if it is not found rightly
         config: The run.json of an earlier run, to run again with any changes given here
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -1194,6 +1289,6 @@ def reproduce(
     """
 
 def params(
-    task: Literal["mfft", "choice-delay", "peak", "bisection"],
+    task: Literal["mfft", "choice-delay", "peak", "bisection", "time-reproduction"],
 ) -> Result:
     """Lists a task's parameters, with their defaults, ranges and meanings."""

@@ -61,7 +61,7 @@ def _assignments(value: Any, convert: Callable[[Any], Any]) -> list[Any]:
 
 def _row_test(column: str, kept: list[Any]) -> str:
     """The test that keeps these values. A number matches any spelling of it, and a text only itself."""
-    if any(isinstance(value, str) for value in kept):
+    if any(isinstance(value, str) and not value.isidentifier() for value in kept):
         return _core.row_test(column, [spell(value) for value in kept])
     return f"{column}={spell(kept)}"
 
