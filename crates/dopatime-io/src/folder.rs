@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use same_file::Handle;
 use tempfile::TempDir;
 
-use crate::{FileError, RECORD_FILE, Record};
+use crate::{FORMAT_VERSION, FileError, RECORD_FILE, Record};
 
 /// Unfinished work has this in its name, and so has each of its files.
 const UNFINISHED: &str = ".unfinished";
@@ -60,7 +60,7 @@ impl Folder {
 
         let _turn = wait_for_turn(&path);
         let inputs = names_among(&path, inputs)?;
-        let record = Record { files: Vec::new(), ..record };
+        let record = Record { format_version: FORMAT_VERSION, files: Vec::new(), ..record };
         let folder = Self { path, stage, record, overwrite, inputs };
         folder.earlier_results()?;
         Ok(folder)

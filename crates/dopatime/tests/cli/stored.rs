@@ -122,6 +122,8 @@ fn every_commands_shards_merge_to_the_released_table_without_the_data() {
         }
         assert!(merged.keys().any(|name| name.ends_with(".svg")), "{run}");
     }
+    // The folder is in today's format, and still holds the very same run.
+    lab.ok("merge runs/power/shard-1 runs/power/shard-2 --out power");
 }
 
 #[test]
