@@ -28,7 +28,8 @@ const GREY: &str = "#444444";
 
 /// Text that kuva shows as it is. It would read `$...$` as a formula.
 fn literal(text: &str, longest: usize) -> String {
-    let mut shown: String = text.chars().filter(|c| !c.is_control()).take(longest).collect();
+    let is_allowed_in_xml = |c: &char| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}');
+    let mut shown: String = text.chars().filter(is_allowed_in_xml).take(longest).collect();
     if text.chars().count() > longest {
         shown.push('…');
     }

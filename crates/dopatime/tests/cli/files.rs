@@ -1,6 +1,6 @@
 //! Data files as people save them, and as they get them wrong. All the data are synthetic.
 
-use crate::Lab;
+use crate::{Lab, number};
 
 const FIT: &str = "--bootstrap 0 --lapse 0 --model gaussian";
 
@@ -168,7 +168,9 @@ fn peak_trials_are_the_same_as_rows_and_as_lists() {
     let expected = "trial,trial_length,responses,start,stop,spread,middle\n1,90,6,25,34,9,29.5\n2,90,0,,,,\n3,90,1,,,,\n";
     for (table, notes) in ["rows", "lists"].map(|name| lab.both(&fit(name))) {
         assert!(
-            table == expected && notes.contains("2 response(s) outside the trial"),
+            table == expected
+                && notes.contains("1 time(s) of 0")
+                && notes.contains("1 response(s) outside the trial"),
             "{table}{notes}"
         );
     }
@@ -176,4 +178,63 @@ fn peak_trials_are_the_same_as_rows_and_as_lists() {
         .fails(&fit("merged"), &["line 12", "comes back"]);
     lab.write("fused.csv", lab.read("rows.csv").replace("27.5", "27.5.28"));
     assert_eq!(lab.table(&(fit("fused") + " --skip-corrupt")).len(), 2);
+}
+
+#[test]
+fn other_programs_files_give_the_same_bisection_point() {
+    let lab = Lab::with("cases/files");
+    for (arguments, sets) in [
+        ("counts-plain.csv", 1),
+        ("counts-short-long.csv --response n_long --short n_short", 1),
+        ("thousands-point.tsv --decimal comma", 1),
+        ("thousands-text.xlsx --decimal comma", 1),
+        ("time-labels.xlsx --by delay", 2),
+        ("merged-subject.xlsx --subject subject", 1),
+        ("micro-1252.csv --by dose --encoding latin1", 1),
+        ("presentation.log --duration ms(num) --response resp(num) --where event_type=Picture", 1),
+        ("r-write-table.tsv", 1),
+    ] {
+        let fits = lab.table(&format!("fit bisection {arguments} --bootstrap 0"));
+        assert_eq!(fits.len(), sets, "{arguments}");
+        for fit in fits {
+            assert!((number(&fit, "bisection_point") - 924.45).abs() < 0.005, "{arguments}");
+            assert_eq!(fit["trials"], "70");
+        }
+    }
+    let dose = lab.table("fit bisection dose-comma.csv --where dose=\"0,5\" --bootstrap 0");
+    assert!((number(&dose[0], "bisection_point") - 335.3).abs() < 0.05);
+}
+
+#[test]
+fn our_own_tables_keep_their_labels_and_conditions() {
+    let lab = Lab::new();
+    lab.write(
+        "signs.json",
+        r#"{"task": "bisection", "set": {"trials": 20}, "sweep": {"inputs": [5, 20]},
+            "groups": {"-drug": {}, "+drug": {}, "a\ufffe": {}}}"#,
+    );
+    for table in ["trials", "subjects"] {
+        lab.write("data.csv", lab.ok(&format!("simulate --config signs.json --table {table}")));
+        let fit = "fit bisection data.csv --where group=-drug --bootstrap 0";
+        let fits = lab.table(fit);
+        let sets = fits.iter().map(|fit| [&fit["inputs"], &fit["trials"]]);
+        assert_eq!(Vec::from_iter(sets), [["5", "140"], ["20", "140"]]);
+        assert_eq!(lab.table(&format!("{fit} --by none"))[0]["trials"], "280");
+    }
+    // XML forbids the last group's second character.
+    lab.ok("simulate --config signs.json --out simulated");
+    lab.ok("fit bisection data.csv --by group,none --bootstrap 0 --out fitted");
+}
+
+#[test]
+fn an_edited_join_is_noticed_and_skipped_rows_have_a_table() {
+    let lab = Lab::new();
+    lab.write("data.csv", clean() + &"x,1\n".repeat(8)).write("dx.csv", "file,dx\ndata.csv,a\n");
+    let fit = format!("fit bisection data.csv --join dx.csv --by dx --skip-corrupt {FIT}");
+    lab.ok(&format!("{fit} --out out"));
+    assert_eq!(lab.read("out/skipped.csv").lines().nth(8).unwrap().split(',').nth(1), Some("49"));
+    let is_noticed = || lab.both("fit bisection --config out/run.json").1.contains("not the same");
+    assert!(!is_noticed());
+    lab.write("dx.csv", "file,dx\ndata.csv,b\n");
+    assert!(is_noticed());
 }

@@ -60,3 +60,23 @@ fn damage_and_wrong_options_are_named() {
     lab.fails("import medpc raw --array B --tick 1 --trial-type a=1:2:3", &["single number"]);
     lab.fails("import medpc raw --array C --tick 1 --trial-type a=1:2", &["START:END:RESPONSE"]);
 }
+
+#[test]
+fn each_layout_has_its_options() {
+    let lab = Lab::with("cases/events");
+    let peak = "--trial-type peak=530:330:100";
+    for arguments in [
+        format!("medpc medpc-two-arrays.txt --times D --codes E --tick 0.1 {peak}"),
+        format!("medpc medpc-relative.txt --array C --relative --tick 0.1 {peak}"),
+        format!("medpc medpc-stripped.txt --skip-lines 16 --tick 0.1 {peak}"),
+        format!("events events-no-header.txt --no-header --time 1 --code 2 {peak}"),
+        "medpc medpc-array-per-event.txt --tick 1 --trial-type peak=A:B:C".into(),
+        "medpc medpc-code-first.txt --array C --code-first 1000000 --tick 0.1 --trial-type p=1:2:3".into(),
+        "events events-bids.tsv --time onset --code trial_type --trial-type p=probe:+duration:press".into(),
+    ] {
+        let rows = lab.table(&format!("import {arguments}"));
+        let rows = rows.iter().map(|row| [&row["trial"], &row["trial_length"], &row["time"]]);
+        let expected = [["1", "10", "3"], ["1", "10", "5"], ["2", "10", "4"]];
+        assert_eq!(Vec::from_iter(rows), expected, "{arguments}");
+    }
+}
