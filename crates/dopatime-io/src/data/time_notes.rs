@@ -135,6 +135,9 @@ impl<'a> EmptyEnds<'a> {
     }
 
     pub fn notes(&self) -> Vec<String> {
+        if self.by_interval.values().all(|reach| reach.responses == 0) {
+            return vec!["no trial has a response; check --time and --trial-length".into()];
+        }
         let mut notes = Vec::new();
         for (interval, Reach { responses, latest, longest_trial }) in &self.by_interval {
             if *responses >= Self::ENOUGH && *latest <= (1.0 - Self::LONG) * longest_trial {

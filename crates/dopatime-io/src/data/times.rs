@@ -72,7 +72,8 @@ impl Times {
 
     /// Starts a row's trial, or goes on with the last of its set. Returns the set.
     fn open_trial(&mut self, row: &Row) -> Result<usize, Fault> {
-        if let Some(trial) = self.columns.trial.filter(|&trial| is_blank(row.text(trial))) {
+        let is_no_name = |text: &str| is_blank(text) || !text.contains(char::is_alphanumeric);
+        if let Some(trial) = self.columns.trial.filter(|&trial| is_no_name(row.text(trial))) {
             let cause = format!("it has a time, but no `{}`", row.columns.name(trial));
             let has_time = row.response(self.columns.time).is_ok();
             return Err(if has_time {

@@ -6,13 +6,13 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::FileError;
-use crate::input::labels::composed;
+use crate::input::labels::folded;
 use crate::input::number::loose;
 
 /// An event's code, in which `010` is `10`, and `Press` is `press`.
 pub(super) fn canonical_code(text: &str) -> String {
     let text = text.trim();
-    loose(text).map_or_else(|| composed(text).to_lowercase(), |number| number.to_string())
+    loose(text).map_or_else(|| folded(text), |number| number.to_string())
 }
 
 /// What ends a trial.

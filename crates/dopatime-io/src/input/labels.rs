@@ -19,6 +19,12 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     text.nfc().filter(|c| !matches!(c, '\u{fffe}' | '\u{ffff}')).collect()
 }
 
+/// Text in small letters, with one form of each letter and of each gap between words.
+pub(crate) fn folded(text: &str) -> String {
+    let plain: String = composed(text).nfkc().collect();
+    plain.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
 /// A label as results show it: `2.0` as `2`, and `0,5` as `0.5`.
 pub(crate) fn tidy(text: &str) -> String {
     let is_decimal =
@@ -37,7 +43,7 @@ pub(crate) fn tidy(text: &str) -> String {
 
 /// What all spellings of a label share. `1.1` and `1.10` stay apart, as they may be two subjects.
 pub(crate) fn canonical(text: &str) -> String {
-    let text = tidy(text).to_lowercase();
+    let text = folded(&tidy(text));
     if let Ok(whole) = text.parse::<i64>() {
         return whole.to_string();
     }

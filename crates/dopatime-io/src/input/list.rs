@@ -1,6 +1,6 @@
 //! Lists of numbers in a cell.
 
-use super::number::{Doubtful, Mark, Numbers, is_blank};
+use super::number::{Doubtful, Mark, Numbers, is_blank, without_gaps};
 
 /// What Python, NumPy, R and MATLAB put around a list.
 const BRACKETS: [(&str, &str); 5] =
@@ -37,7 +37,8 @@ impl Lists {
         line: u64,
         values: &mut Vec<f64>,
     ) -> Result<u64, &'a str> {
-        if cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')) {
+        let is_plain = cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.'));
+        if is_plain || without_gaps(cell).is_some() {
             values.push(numbers.parse(cell, line).ok_or(cell)?);
             return Ok(0);
         }
@@ -128,6 +129,10 @@ mod tests {
             Some(vec![1.0, 2.5, 3.0, 4.0, 5.0, -6.0, 7.0, 8.0, 9.0, 10.0])
         );
         assert_eq!(read(&["1,5;2,5", "1,5 2,5"], None, b'\t'), Some(vec![1.5, 2.5, 1.5, 2.5]));
+        let spaced = read(&["1\u{a0}234,5", "1 234,5"], None, b';');
+        assert_eq!(spaced, Some(vec![1234.5, 1.0, 234.5]));
+        assert_eq!(Numbers::default().parse("1 234 567", 1), Some(1_234_567.0));
+        assert_eq!(Numbers::default().parse("1 23", 1), None);
         assert_eq!(read(&["1,234.5"], None, b','), Some(vec![1234.5]));
         assert_eq!(read(&["1.5,2", "1,234.5"], None, b','), Some(vec![1.5, 2.0, 1.0, 234.5]));
         assert_eq!(read(&["1.250", "750"], None, b','), None);

@@ -98,6 +98,15 @@ pub(super) fn is_grouped(digits: &str, mark: Mark) -> bool {
         && rest.split(mark.sign()).all(|group| group.len() == 3 && is_digits(group))
 }
 
+/// A number without the gaps between its thousands, if it has them, as `1'250.5` does. An ordinary
+/// space is no such gap, as it may separate the items of a list.
+pub(super) fn without_gaps(text: &str) -> Option<String> {
+    const GAPS: [char; 5] = ['\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let is_grouped = is_grouped(&whole.replace(GAPS, ","), Mark::Comma) && is_digits(fraction);
+    is_grouped.then(|| text.replace(GAPS, ""))
+}
+
 /// A cell that could be read in two ways.
 #[derive(Clone, Debug)]
 pub(super) struct Doubtful {
@@ -166,7 +175,13 @@ impl Numbers {
 
     #[inline]
     pub fn parse(&mut self, text: &str, line: u64) -> Option<f64> {
-        if is_digits(text) { self.parse_plain(text) } else { self.parse_marked(text, line) }
+        if is_digits(text) {
+            return self.parse_plain(text);
+        }
+        self.parse_marked(text, line).or_else(|| {
+            let joined = without_gaps(&text.replace(' ', "\u{a0}"))?;
+            self.parse_marked(&joined, line)
+        })
     }
 
     fn parse_marked(&mut self, text: &str, line: u64) -> Option<f64> {

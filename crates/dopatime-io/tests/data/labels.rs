@@ -10,7 +10,7 @@ fn labelled(header: &str, rows: &[&str]) -> Run {
 
 #[test]
 fn spellings_of_one_label_are_one_set() {
-    let rows = ["Zoe\u{308}", "Zo\u{eb}", "'-/-", "-/-", "'tis", "x\u{fffe}", "x"];
+    let rows = ["Zoe\u{308}", "Zo\u{eb}", "'-/-", "-/-", "'tis", "x\u{fffe}", "x", "ｘ"];
     assert_eq!(labels(&labelled("id", &rows).with("by", "id").read()), ["'tis", "-/-", "x", "Zoë"]);
     let data =
         labelled("cafe\u{301}", &rows).with("by", "café").with("where", "café=-/-,zoë").read();

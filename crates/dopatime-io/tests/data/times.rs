@@ -46,9 +46,10 @@ fn a_length_may_be_a_multiple_of_the_interval() {
 
 #[test]
 fn what_is_left_out_is_counted_by_its_cause() {
-    let data = peak("trial,time\n1,3;4;0;0;0\n2,6;5;12;NA;99\n", "10").with("missing", "99").read();
+    let data =
+        peak("trial,time\n-,\n1,3;4;0;0;0\n2,6;5;12;NA;99\n", "10").with("missing", "99").read();
     assert_eq!(trials(&data), ["1 10 [3.0, 4.0]", "2 10 [6.0, 5.0]"]);
-    for note in ["3 time(s) of 0", "1 response(s) outside", "2 missing", "first in 1.csv, line 3"] {
+    for note in ["3 time(s) of 0", "1 response(s) outside", "2 missing", "first in 1.csv, line 4"] {
         assert_noted(&data, note);
     }
 }
@@ -59,6 +60,7 @@ fn a_long_end_with_no_response_is_pointed_out() {
     let read = |length| peak(format!("trial,time\n{text}"), length).read();
     assert_noted(&read("150"), "no trial has a response after 74, yet trials are read as 150 long");
     assert!(read("90").notes.is_empty());
+    assert_noted(&read("0.5"), "no trial has a response;");
 }
 
 #[test]
