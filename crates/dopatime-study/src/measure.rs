@@ -80,7 +80,7 @@ impl Measure {
                 let name = model.unwrap_or(fit.planning.measuring_model(fit));
                 let contenders = vec![Contender { name, free: &[], known: task.settings() }];
                 let brief = Brief { contenders, controls: None, settings, seed: experiment.seed };
-                Some(fit.planning.analyst(fit, &brief)?)
+                fit.planning.analysts(fit, &[brief])?.pop()
             }
             _ if model.is_some() => {
                 let problem = format!("has no use, as {name} is measured without a model");

@@ -1,6 +1,6 @@
 //! Simulated subjects of temporal bisection.
 
-use dopatime_infer::{Effort, Fit};
+use dopatime_infer::{Effort, Estimate, Fit};
 use dopatime_runner::{Options, Subject};
 use dopatime_tasks::BisectionParams;
 use dopatime_tasks::data::{Observation, Observations};
@@ -62,15 +62,12 @@ impl Planning for BisectionPlanning {
         Ok(vec![SimulatedSet { condition: 0, observations: Observations::Rows(rows), truth }])
     }
 
-    fn analyst(&self, task: &FitTask, brief: &Brief) -> Result<Box<dyn Analyst>, FitError> {
-        let assumed = step_variance(BisectionParams::default().connections.into());
-        let mut inputs_factors = Vec::new();
-        for contender in &brief.contenders {
-            let connections = contender.known.get("connections")?.number().unwrap_or(1.0);
-            inputs_factors.push(step_variance(connections) / assumed);
-        }
-        let lapse = super::lapse(brief.settings)?;
-        Ok(Box::new(KnownNetwork { models: NamedModels::new(task, brief)?, inputs_factors, lapse }))
+    fn analysts(
+        &self,
+        task: &FitTask,
+        briefs: &[Brief],
+    ) -> Result<Vec<Box<dyn Analyst>>, FitError> {
+        briefs.iter().map(|brief| Ok(Box::new(KnownNetwork::new(task, brief)?) as _)).collect()
     }
 
     fn fitted_measures(&self) -> &'static [&'static str] {
@@ -91,17 +88,47 @@ struct KnownNetwork {
     lapse: Lapse,
 }
 
-impl Analyst for KnownNetwork {
-    fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError> {
-        let mut fit = self.models.fit(contender, set, effort)?;
+impl KnownNetwork {
+    fn new(task: &FitTask, brief: &Brief) -> Result<Self, FitError> {
+        let assumed = step_variance(BisectionParams::default().connections.into());
+        let mut inputs_factors = Vec::new();
+        for contender in &brief.contenders {
+            let connections = contender.known.get("connections")?.number().unwrap_or(1.0);
+            inputs_factors.push(step_variance(connections) / assumed);
+        }
+        let lapse = super::lapse(brief.settings)?;
+        Ok(Self { models: NamedModels::new(task, brief)?, inputs_factors, lapse })
+    }
+
+    fn restate(&self, contender: usize, estimates: &mut Vec<Estimate>) {
         // A fixed lapse rate is no estimate.
-        fit.estimates.retain(|estimate| estimate.name != "lapse" || self.lapse == Lapse::Free);
-        if let Some(inputs) = fit.estimates.iter_mut().find(|estimate| estimate.name == "inputs") {
+        estimates.retain(|estimate| estimate.name != "lapse" || self.lapse == Lapse::Free);
+        if let Some(inputs) = estimates.iter_mut().find(|estimate| estimate.name == "inputs") {
             let factor = self.inputs_factors[contender];
             inputs.value = inputs.value.map(|value| factor * value);
             inputs.interval = inputs.interval.map(|(low, high)| (factor * low, factor * high));
         }
+    }
+}
+
+impl Analyst for KnownNetwork {
+    fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError> {
+        let mut fit = self.models.fit(contender, set, effort)?;
+        self.restate(contender, &mut fit.estimates);
         Ok(fit)
+    }
+
+    fn fit_together(
+        &self,
+        contender: usize,
+        sets: &[Observations],
+        effort: &Effort,
+    ) -> Result<Vec<Vec<Estimate>>, FitError> {
+        let mut by_set = self.models.fit_together(contender, sets, effort)?;
+        for estimates in &mut by_set {
+            self.restate(contender, estimates);
+        }
+        Ok(by_set)
     }
 
     fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {

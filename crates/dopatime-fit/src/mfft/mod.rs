@@ -31,6 +31,7 @@ mod free;
 mod grid;
 mod identification;
 mod likelihood;
+mod planning;
 mod prediction;
 mod remembered;
 mod scores;
@@ -75,6 +76,6 @@ pub(crate) static FIT: FitTask = FitTask {
     population: PopulationOf::Trials,
     own_tables: &[],
     trial_table: None,
-    planning: &crate::planning::DefaultPlanning,
+    planning: &planning::MfftPlanning,
     build: |named, keywords, seed| Ok(Arc::new(fitter::Theories::chosen(named, keywords, seed)?)),
 };

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use dopatime_infer::{Effort, Fit};
-use dopatime_tasks::Settings;
+use dopatime_infer::population::{Design, Population};
+use dopatime_infer::{Effort, Estimate, Fit, Status};
 use dopatime_tasks::data::{Keywords, Observations};
+use dopatime_tasks::{Settings, find_name};
 
-use crate::{FitError, FitTask, Fitter};
+use crate::{Analysis, FitError, FitTask, Fitter, PopulationOf};
 
 /// One of the models that are fitted.
 #[derive(Clone, Debug)]
@@ -56,40 +57,80 @@ pub trait Analyst: Send + Sync {
     /// One contender's fit to one set alone.
     fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError>;
 
+    /// One contender's estimates for each set, when the sets are the subjects of one population.
+    /// A set that a population cannot use has none. It is for a population of
+    /// [trials](PopulationOf::Trials).
+    fn fit_together(
+        &self,
+        contender: usize,
+        sets: &[Observations],
+        effort: &Effort,
+    ) -> Result<Vec<Vec<Estimate>>, FitError>;
+
     /// Each contender's AIC for a whole study, unless they cannot be compared on it.
     fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError>;
+}
+
+/// The design of so many subjects with one set each.
+pub(crate) fn one_group(subjects: usize) -> Result<Arc<Design>, FitError> {
+    Ok(Arc::new(Design::one_group(subjects)?))
+}
+
+pub(crate) fn cell_estimates(population: &Population, cell: usize) -> Vec<Estimate> {
+    let named = population.estimate_names().into_iter().zip(population.cell_estimates(cell));
+    named.map(|(name, value)| Estimate::new(name, value)).collect()
+}
+
+fn is_usable(analysis: &Analysis) -> bool {
+    !analysis.fits.iter().any(|fit| matches!(fit.status, Status::Unusable(_)))
 }
 
 /// Contenders that are a task's own models.
 pub(crate) struct NamedModels {
     /// One for each, so that it can be fitted alone.
     fitters: Vec<Arc<dyn Fitter>>,
+    population: PopulationOf,
 }
 
 impl NamedModels {
     pub fn new(task: &FitTask, brief: &Brief) -> Result<Self, FitError> {
         let mut fitters = Vec::new();
         for Contender { name, .. } in &brief.contenders {
-            let place = dopatime_tasks::find_name(
-                format_args!("{} model", task.name),
-                name,
-                task.models.iter().copied(),
-            )?;
+            let place =
+                find_name(format_args!("{} model", task.name), name, task.models.iter().copied())?;
             fitters.push(task.fitter(&[task.models[place].into()], brief.settings, brief.seed)?);
         }
-        Ok(Self { fitters })
-    }
-}
-
-impl Analyst for NamedModels {
-    fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError> {
-        self.fitters[contender].analyse(set, effort)?.fits.pop().ok_or(FitError::ForeignData)
+        Ok(Self { fitters, population: task.population })
     }
 
-    /// The sums over the sets that every contender can be fitted to.
-    fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {
+    /// What a population needs of each set, which is the same for every contender.
+    fn analyses(&self, sets: &[Observations], effort: &Effort) -> Result<Vec<Analysis>, FitError> {
+        sets.iter().map(|set| self.fitters[0].analyse(set, effort)).collect()
+    }
+
+    /// The population of the usable sets, if there are any.
+    fn population(
+        &self,
+        contender: usize,
+        analyses: &[Analysis],
+        effort: &Effort,
+    ) -> Result<Option<Population>, FitError> {
+        let cells: Vec<&Analysis> =
+            analyses.iter().filter(|analysis| is_usable(analysis)).collect();
+        if cells.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.fitters[contender].populations(0, &cells, &one_group(cells.len())?, effort)?.pop())
+    }
+
+    /// Each contender's AIC, summed over the sets that all of them can be fitted to.
+    fn summed_aics(
+        &self,
+        sets: &[Observations],
+        effort: &Effort,
+    ) -> Result<Option<Vec<f64>>, FitError> {
         let mut sums = None;
-        for set in study.cases {
+        for set in sets {
             let aic = |contender| self.fit(contender, set, effort).map(|fit| fit.aic());
             let aics: Option<Vec<f64>> =
                 (0..self.fitters.len()).map(aic).collect::<Result<_, _>>()?;
@@ -99,5 +140,39 @@ impl Analyst for NamedModels {
             }
         }
         Ok(sums)
+    }
+}
+
+impl Analyst for NamedModels {
+    fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError> {
+        self.fitters[contender].analyse(set, effort)?.fits.pop().ok_or(FitError::ForeignData)
+    }
+
+    fn fit_together(
+        &self,
+        contender: usize,
+        sets: &[Observations],
+        effort: &Effort,
+    ) -> Result<Vec<Vec<Estimate>>, FitError> {
+        let analyses = self.analyses(sets, effort)?;
+        let mut estimates = vec![Vec::new(); sets.len()];
+        if let Some(population) = self.population(contender, &analyses, effort)? {
+            let usable = (0..sets.len()).filter(|&set| is_usable(&analyses[set]));
+            for (cell, set) in usable.enumerate() {
+                estimates[set] = cell_estimates(&population, cell);
+            }
+        }
+        Ok(estimates)
+    }
+
+    fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {
+        if self.population == PopulationOf::Estimates {
+            return self.summed_aics(study.cases, effort);
+        }
+        let analyses = self.analyses(study.cases, effort)?;
+        let aic = |contender| {
+            Ok(self.population(contender, &analyses, effort)?.map(|population| population.aic()))
+        };
+        (0..self.fitters.len()).map(aic).collect()
     }
 }

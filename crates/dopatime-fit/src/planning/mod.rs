@@ -11,19 +11,19 @@ use dopatime_runner::{Cell, Options, Subject};
 use dopatime_tasks::data::Observations;
 use dopatime_tasks::{Axis, Model, Settings, Task};
 
-pub(crate) use self::analyst::NamedModels;
 pub use self::analyst::{Analyst, Brief, Contender, Controls, Groups};
+pub(crate) use self::analyst::{NamedModels, cell_estimates, one_group};
 pub(crate) use self::trials::{simulated_observations, simulated_sets};
 use crate::error::require;
 use crate::{FitError, FitTask};
 
 /// A model that is the simulator itself, with some of its parameters free.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Theory {
     /// Its name as a model.
     pub name: &'static str,
     /// The parameters that it frees.
-    pub free: &'static [&'static str],
+    pub free: Vec<&'static str>,
     /// The values that set its subjects apart, unless an experiment gives others.
     pub values: &'static [(&'static str, f64)],
 }
@@ -95,9 +95,14 @@ pub trait Planning: Sync {
         simulated_sets(source, subject, options)
     }
 
-    /// What fits the brief's models.
-    fn analyst(&self, task: &FitTask, brief: &Brief) -> Result<Box<dyn Analyst>, FitError> {
-        Ok(Box::new(NamedModels::new(task, brief)?))
+    /// What fits the models, for each brief. They come together so that they can share work.
+    fn analysts(
+        &self,
+        task: &FitTask,
+        briefs: &[Brief],
+    ) -> Result<Vec<Box<dyn Analyst>>, FitError> {
+        let analyst = |brief| Ok(Box::new(NamedModels::new(task, brief)?) as _);
+        briefs.iter().map(analyst).collect()
     }
 
     /// The estimates by which groups can be compared, the usual one first.

@@ -52,6 +52,11 @@ impl Reported for RecoveryFindings {
     fn sections(&self) -> Vec<Section> {
         let alone = "Each subject is fitted alone. Bias, error and correlation are over all who have an estimate, and coverage over all who have a 95% interval.";
         let mut sections = vec![Section::new("Recovery", alone).listing(self.recovery_table())];
+        if self.models.iter().any(|model| !model.together.is_empty()) {
+            let about = "The same subjects are fitted as one population, which draws each towards the others as far as its own data are weak.";
+            let section = Section::new("With the population's help", about);
+            sections.push(section.listing(self.population_table()));
+        }
         if self.models.iter().any(|model| !model.tradeoffs.is_empty()) {
             let about = "Two parameters trade off if their errors are strongly correlated.";
             sections.push(Section::new("Trade-offs", about).listing(self.tradeoffs_table()));

@@ -47,13 +47,13 @@ struct Candidate {
     plans: Vec<Plan>,
     /// The experiment under no theory, if controls are needed to pin down what all subjects share.
     controls: Option<Plan>,
-    analyst: Box<dyn Analyst>,
 }
 
 /// The studies of one candidate in one round, when one rival is true.
 #[derive(Clone, Copy)]
 struct Case<'a> {
     candidate: &'a Candidate,
+    analyst: &'a dyn Analyst,
     round: &'static str,
     truth: usize,
 }
@@ -65,6 +65,8 @@ pub struct Design {
     rivals: Vec<Rival>,
     /// By cell, and then by design.
     candidates: Vec<Candidate>,
+    /// For each candidate.
+    analysts: Vec<Box<dyn Analyst>>,
     studies: u32,
 }
 
@@ -95,52 +97,38 @@ impl Design {
             experiment.changed(changes)?;
         }
 
-        let mut design = Self { task, given, rivals, candidates: Vec::new(), studies };
-        for index in 0..design.given.cell_count() {
+        let claimed: Vec<&str> = rivals.iter().flat_map(|rival| rival.claims.clone()).collect();
+        let mut shared = given.varied();
+        shared.retain(|name| !claimed.contains(name));
+        let has_controls = !shared.is_empty() && !task.planning.theories().is_empty();
+        let unswept = claimed.iter().filter(|&name| !experiment.swept().contains_key(name));
+        let no_theory = unswept.map(|&name| (name, default_setting(experiment, name))).collect();
+
+        let mut candidates = Vec::new();
+        for cell in given.cells() {
             for (name, changes) in &designs {
-                let candidate = design.candidate(index, name, changes, &options.settings)?;
-                design.candidates.push(candidate);
+                let (design, schedule) = schedule(task, experiment, &cell, name, changes)?;
+                let plans =
+                    rivals.iter().map(|rival| rival.plan(&design)).collect::<Result<_, _>>()?;
+                let controls =
+                    has_controls.then(|| design.changed(&no_theory)?.plan()).transpose()?;
+                candidates.push(Candidate { name: name.clone(), schedule, plans, controls });
             }
         }
-        Ok(design)
-    }
-
-    fn candidate(
-        &self,
-        cell: usize,
-        name: &str,
-        changes: &Changes,
-        settings: &Keywords,
-    ) -> Result<Candidate, StudyError> {
-        let cell = self.given.cell(cell);
-        let (experiment, schedule) =
-            schedule(self.task, self.given.experiment(), &cell, name, changes)?;
-        let plans: Vec<Plan> =
-            self.rivals.iter().map(|rival| rival.plan(&experiment)).collect::<Result<_, _>>()?;
-
-        let claimed: Vec<&str> =
-            self.rivals.iter().flat_map(|rival| rival.claims.clone()).collect();
-        let mut shared = self.given.varied();
-        shared.retain(|name| !claimed.contains(name));
-        let mut controls = None;
-        if !shared.is_empty() && !self.task.planning.theories().is_empty() {
-            let unswept = claimed.iter().filter(|&name| !experiment.swept().contains_key(name));
-            let no_theory =
-                unswept.map(|&name| (name, default_setting(&experiment, name))).collect();
-            controls = Some(experiment.changed(&no_theory)?.plan()?);
-        }
-
-        let each = self.rivals.iter().zip(&plans);
-        let brief = Brief {
-            contenders: each.map(|(rival, plan)| rival.contender(&plan.cell(0))).collect(),
-            controls: controls
-                .as_ref()
-                .map(|plan| Controls { shared, known: plan.cell(0).settings }),
-            settings,
-            seed: experiment.seed,
+        let brief = |Candidate { plans, controls, .. }: &Candidate| {
+            let each = rivals.iter().zip(plans);
+            let known =
+                |plan: &Plan| Controls { shared: shared.clone(), known: plan.cell(0).settings };
+            Brief {
+                contenders: each.map(|(rival, plan)| rival.contender(&plan.cell(0))).collect(),
+                controls: controls.as_ref().map(known),
+                settings: &options.settings,
+                seed: experiment.seed,
+            }
         };
-        let analyst = self.task.planning.analyst(self.task, &brief)?;
-        Ok(Candidate { name: name.into(), schedule, plans, controls, analyst })
+        let briefs: Vec<Brief> = candidates.iter().map(brief).collect();
+        let analysts = task.planning.analysts(task, &briefs)?;
+        Ok(Self { task, given, rivals, candidates, analysts, studies })
     }
 
     fn pieces_in_case(&self) -> usize {
@@ -150,8 +138,10 @@ impl Design {
     /// Cases are by candidate, then by round, and then by true rival.
     fn case(&self, index: usize) -> Case<'_> {
         let round = index / self.rivals.len();
+        let candidate = round / ROUNDS.len();
         Case {
-            candidate: &self.candidates[round / ROUNDS.len()],
+            candidate: &self.candidates[candidate],
+            analyst: &*self.analysts[candidate],
             round: ROUNDS[round % ROUNDS.len()],
             truth: index % self.rivals.len(),
         }
@@ -185,14 +175,14 @@ impl Design {
         study: u32,
         options: &Options,
     ) -> Result<Option<usize>, StudyError> {
-        let Candidate { plans, controls, analyst, .. } = case.candidate;
+        let Candidate { plans, controls, .. } = case.candidate;
         let cases = self.simulate(case, &plans[case.truth], "cases", study, options)?;
         let controls = match controls {
             Some(plan) => self.simulate(case, plan, "controls", study, options)?,
             None => Vec::new(),
         };
         let groups = Groups { cases: &cases, controls: &controls };
-        Ok(analyst.aics(groups, &estimates_only(options))?.and_then(|aics| lowest_aic(&aics)))
+        Ok(case.analyst.aics(groups, &estimates_only(options))?.and_then(|aics| lowest_aic(&aics)))
     }
 
     /// Adds up one case's pieces.

@@ -6,7 +6,7 @@ use dopatime_runner::Table;
 use dopatime_tasks::row;
 use indexmap::IndexSet;
 
-use super::{Estimated, ParameterRecovery, Recovered, Verdict};
+use super::{Errors, Estimated, ParameterRecovery, Recovered, Verdict};
 use crate::{Credits, Findings, Place};
 
 /// What [`Recovery`](super::Recovery) found.
@@ -27,6 +27,8 @@ pub struct ModelRecovery {
     pub truth: usize,
     /// Each subject's fit.
     pub subjects: Vec<Recovered>,
+    /// The first subjects' estimates when they are fitted as one population, if the task has one.
+    pub together: Vec<Vec<Estimated>>,
     /// Each parameter's recovery.
     pub parameters: Vec<ParameterRecovery>,
     /// One for each pair of the model's own parameters.
@@ -86,7 +88,12 @@ impl ModelRecovery {
         for subject in &subjects {
             credits.add(subject.credited);
         }
-        Self { place, truth, subjects, parameters, tradeoffs, credits }
+        Self { place, truth, subjects, together: Vec::new(), parameters, tradeoffs, credits }
+    }
+
+    /// A parameter's errors when the subjects are fitted as one population.
+    pub fn errors_together(&self, parameter: &str) -> Option<Errors> {
+        Errors::of(self.together.iter().flatten().filter(|one| one.estimate.name == parameter))
     }
 }
 
@@ -192,6 +199,36 @@ impl RecoveryFindings {
         table
     }
 
+    /// Each parameter's errors with the population's help, beside those without it.
+    pub fn population_table(&self) -> Table {
+        let columns = [
+            "parameter",
+            "subjects",
+            "bias",
+            "rmse",
+            "correlation",
+            "rmse_alone",
+            "correlation_alone",
+        ];
+        let mut table = self.blank_table("population", &columns);
+        for model in &self.models {
+            for ParameterRecovery { name, errors: alone, .. } in &model.parameters {
+                let Some(together) = model.errors_together(name) else { continue };
+                table.push(model.place.row(row![
+                    self.name(model),
+                    name.as_str(),
+                    together.truth.count as i64,
+                    together.differences.mean,
+                    together.rmse,
+                    together.correlation,
+                    alone.map(|alone| alone.rmse),
+                    alone.and_then(|alone| alone.correlation),
+                ]));
+            }
+        }
+        table
+    }
+
     fn model_answers(&self, model: &ModelRecovery) -> Vec<String> {
         let name = self.name(model);
         let mut answers = Vec::new();
@@ -223,6 +260,7 @@ impl Findings for RecoveryFindings {
             self.tradeoffs_table(),
             self.confusion_table(),
             self.estimates_table(),
+            self.population_table(),
         ]
     }
 

@@ -1,18 +1,21 @@
 //! Whether fits find the values, and the model, that made the data.
 
 mod findings;
+mod options;
 mod parameter;
+mod piece;
 
-use dopatime_fit::FitTask;
 use dopatime_fit::planning::{Analyst, Brief, SimulatedSet, Source, condition_of_sets};
-use dopatime_infer::{Effort, Estimate, MAX_RESAMPLES, Status, lowest_aic};
-use dopatime_runner::{Cell, Changes, Experiment, Layout, Options, Plan};
-use dopatime_tasks::data::Keywords;
+use dopatime_fit::{FitTask, PopulationOf};
+use dopatime_infer::{Effort, MAX_RESAMPLES, lowest_aic};
+use dopatime_runner::{Cell, Experiment, Layout, Options, Plan, Subject};
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 pub use self::findings::{ModelRecovery, RecoveryFindings, Tradeoff};
+pub use self::options::RecoveryOptions;
 pub use self::parameter::{Errors, ParameterRecovery, Verdict};
+use self::piece::beside_truth;
+pub use self::piece::{Estimated, Piece, Recovered};
 use crate::rivals::{Rival, fit_task};
 use crate::study::{FIT_WORK, estimates_only, subject_work};
 use crate::{Place, Study, StudyError};
@@ -22,34 +25,8 @@ const USUAL_SUBJECTS: u32 = 100;
 /// The most fits in one run, each of which is kept.
 const MAX_FITS: u64 = 2_000_000;
 
-/// What [`Recovery`] is to fit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RecoveryOptions {
-    /// The models that make data and are fitted, or `all`. With none, the experiment's theories, or
-    /// else the task's usual ones.
-    pub models: Vec<String>,
-    /// For a task whose models are theories, the parameters to fit in place of any model, each as
-    /// `NAME` or `NAME=LOW:HIGH`. With no models or theories, those that differ between subjects.
-    pub free: Vec<String>,
-    /// The subjects to draw. With none, the experiment's, or 100 if it has one.
-    pub subjects: Option<u32>,
-    /// The resamples for each subject's intervals, or 0 for none.
-    pub resamples: u32,
-    /// The settings of the task's fit.
-    pub settings: Keywords,
-}
-
-impl Default for RecoveryOptions {
-    fn default() -> Self {
-        Self {
-            models: Vec::new(),
-            free: Vec::new(),
-            subjects: None,
-            resamples: 200,
-            settings: Keywords::default(),
-        }
-    }
-}
+/// The most subjects who are fitted as a population. More would tell each of them little more.
+const MOST_TOGETHER: u32 = 500;
 
 /// One cell's subjects, when one rival is true.
 #[derive(Clone, Copy)]
@@ -70,57 +47,9 @@ pub struct Recovery {
     /// For each cell.
     analysts: Vec<Box<dyn Analyst>>,
     cases: Vec<Case>,
+    /// Of all the cases.
+    subjects: u64,
     resamples: u32,
-}
-
-/// A parameter's true value and its estimate. Format 1 stored it as an array, in this order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Estimated {
-    /// The value that made the data.
-    pub truth: f64,
-    /// The true model's estimate of it.
-    pub estimate: Estimate,
-}
-
-/// One subject's fit in one condition.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Recovered {
-    /// The condition, or 0 if conditions are fitted together.
-    pub condition: u32,
-    /// Each parameter that has a true value.
-    pub estimates: Vec<Estimated>,
-    /// The status of the true model's fit.
-    pub status: Status,
-    /// The rival with the lowest AIC, unless there is a tie or one could not be fitted.
-    pub credited: Option<usize>,
-}
-
-impl RecoveryOptions {
-    fn rivals(&self, task: &FitTask, given: &Plan) -> Result<Vec<Rival>, StudyError> {
-        let experiment = given.experiment();
-        let has_theories = !task.planning.theories().is_empty();
-        if !self.free.is_empty() && !has_theories {
-            let problem = format!("has no use with {}, whose models are fixed", task.name);
-            return Err(StudyError::argument("free", problem));
-        }
-        if !self.free.is_empty() && !self.models.is_empty() {
-            return Err(StudyError::argument("free", "takes the place of a model; give only one"));
-        }
-        let mut free = self.free.clone();
-        let names_nothing = self.models.is_empty() && experiment.theories().is_empty();
-        if has_theories && names_nothing && free.is_empty() {
-            free.extend(given.varied().into_iter().map(String::from));
-        }
-        if !free.is_empty() {
-            let name = "free".into();
-            return Ok(vec![Rival { name, changes: Changes::new(), free, claims: Vec::new() }]);
-        }
-        let usual = match has_theories {
-            true => task.planning.all_rivals(task),
-            false => vec![task.planning.simulated_model(task)],
-        };
-        Rival::all(experiment, &self.models, &usual)
-    }
 }
 
 impl Recovery {
@@ -158,14 +87,14 @@ impl Recovery {
             )));
         }
 
-        let mut analysts = Vec::new();
+        let mut briefs = Vec::new();
         for cell in 0..plans[0].cell_count() {
             let each = rivals.iter().zip(&plans);
             let contenders = each.map(|(rival, plan)| rival.contender(&plan.cell(cell))).collect();
-            let brief = Brief { contenders, controls: None, settings, seed: experiment.seed };
-            analysts.push(task.planning.analyst(task, &brief)?);
+            briefs.push(Brief { contenders, controls: None, settings, seed: experiment.seed });
         }
-        Ok(Self { task, rivals, plans, analysts, cases, resamples })
+        let analysts = task.planning.analysts(task, &briefs)?;
+        Ok(Self { task, rivals, plans, analysts, cases, subjects: fits, resamples })
     }
 
     /// A case's cell, with subjects of its own.
@@ -173,6 +102,43 @@ impl Recovery {
         let mut cell = self.plans[case.truth].cell(case.cell);
         cell.enrol(&format!("recover {}", self.rivals[case.truth].name), 0);
         cell
+    }
+
+    fn simulate(
+        &self,
+        case: Case,
+        cell: &Cell,
+        subject: &Subject,
+        options: &Options,
+    ) -> Result<Vec<SimulatedSet>, StudyError> {
+        let source = Source { task: self.task, model: Some(&self.rivals[case.truth].name), cell };
+        Ok(self.task.planning.simulate(&source, subject, &options.unreported())?)
+    }
+
+    fn fit_alone(&self, case: Case, number: u32, options: &Options) -> Result<Piece, StudyError> {
+        let cell = self.cell(case);
+        let subject = cell.subject(number)?;
+        let effort =
+            Effort { key: subject.key, resamples: self.resamples, ..estimates_only(options) };
+        let sets = self.simulate(case, &cell, &subject, options)?;
+        let fits = sets.iter().map(|set| self.recover(case, set, &effort));
+        Ok(Piece::Alone(fits.collect::<Result<_, _>>()?))
+    }
+
+    /// Fits the true model to the very subjects who are also fitted alone, in their first set.
+    fn fit_together(&self, case: Case, options: &Options) -> Result<Piece, StudyError> {
+        let cell = self.cell(case);
+        let mut sets = Vec::new();
+        let mut truths = Vec::new();
+        for subject in cell.subjects(0..case.subjects.min(MOST_TOGETHER)) {
+            let set = self.simulate(case, &cell, &subject?, options)?.swap_remove(0);
+            sets.push(set.observations);
+            truths.push(set.truth);
+        }
+        let analyst = &self.analysts[case.cell];
+        let estimates = analyst.fit_together(case.truth, &sets, &estimates_only(options))?;
+        let pairs = truths.iter().zip(&estimates).map(|(truth, own)| beside_truth(truth, own));
+        Ok(Piece::Together { together: pairs.collect() })
     }
 
     /// Fits the true model with `effort`, and its rivals for their AICs alone.
@@ -196,7 +162,7 @@ impl Recovery {
         let aics: Option<Vec<f64>> = aics.into_iter().collect();
         Ok(Recovered {
             condition: set.condition,
-            estimates: beside_truth(set, &own.estimates),
+            estimates: beside_truth(&set.truth, &own.estimates),
             status: own.status,
             credited: aics.and_then(|aics| lowest_aic(&aics)),
         })
@@ -212,22 +178,10 @@ impl Recovery {
     }
 }
 
-/// Those of `estimates` whose true values are known.
-fn beside_truth(set: &SimulatedSet, estimates: &[Estimate]) -> Vec<Estimated> {
-    let mut pairs = Vec::new();
-    for truth in &set.truth {
-        if let Some(estimate) = estimates.iter().find(|estimate| estimate.name == truth.name) {
-            pairs.push(Estimated { truth: truth.value, estimate: estimate.clone() });
-        }
-    }
-    pairs
-}
-
 impl Study for Recovery {
-    /// One subject, in each condition.
-    type Piece = Vec<Recovered>;
+    type Piece = Piece;
     type Findings = RecoveryFindings;
-    const TABLES: &[&str] = &["recovery", "tradeoffs", "confusion", "estimates"];
+    const TABLES: &[&str] = &["recovery", "tradeoffs", "confusion", "estimates", "population"];
 
     fn work(&self) -> f64 {
         let analysis = FIT_WORK * (1.0 + f64::from(self.resamples) / 10.0);
@@ -236,41 +190,58 @@ impl Study for Recovery {
         self.cases.iter().map(work).sum()
     }
 
+    /// Each subject, and then any populations.
     fn pieces(&self) -> u64 {
-        self.cases.iter().map(|case| u64::from(case.subjects)).sum()
+        let populations = match self.task.population {
+            PopulationOf::Trials => self.cases.len() as u64,
+            PopulationOf::Estimates => 0,
+        };
+        self.subjects + populations
     }
 
-    fn run(&self, piece: u64, options: &Options) -> Result<Vec<Recovered>, StudyError> {
+    fn run(&self, piece: u64, options: &Options) -> Result<Piece, StudyError> {
+        if let Some(case) = piece.checked_sub(self.subjects) {
+            return self.fit_together(self.cases[case as usize], options);
+        }
         let case = self.cases[self.cases.partition_point(|case| case.first_piece <= piece) - 1];
-        let cell = self.cell(case);
-        let subject = cell.subject((piece - case.first_piece) as u32)?;
-        let source =
-            Source { task: self.task, model: Some(&self.rivals[case.truth].name), cell: &cell };
-        let sets = self.task.planning.simulate(&source, &subject, &options.unreported())?;
-        let effort =
-            Effort { key: subject.key, resamples: self.resamples, ..estimates_only(options) };
-        sets.iter().map(|set| self.recover(case, set, &effort)).collect()
+        self.fit_alone(case, (piece - case.first_piece) as u32, options)
     }
 
-    fn conclude(&self, pieces: Vec<Vec<Recovered>>) -> Result<RecoveryFindings, StudyError> {
+    fn conclude(&self, pieces: Vec<Piece>) -> Result<RecoveryFindings, StudyError> {
         let rivals: Vec<String> = self.rivals.iter().map(|rival| rival.name.clone()).collect();
-        let is_foreign = |fit: &Recovered| fit.credited.is_some_and(|rival| rival >= rivals.len());
-        if pieces.len() as u64 != self.pieces()
-            || pieces.iter().any(|fits| fits.is_empty() || fits.iter().any(is_foreign))
-        {
+        let is_known = |fit: &Recovered| fit.credited.is_none_or(|rival| rival < rivals.len());
+        // Format 1 stored no populations.
+        let is_whole = [self.pieces(), self.subjects].contains(&(pieces.len() as u64));
+        let mut subjects = Vec::new();
+        let mut populations = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Alone(fits) if !fits.is_empty() && fits.iter().all(is_known) => {
+                    subjects.push(fits)
+                }
+                Piece::Alone(_) => return Err(StudyError::ForeignPieces),
+                Piece::Together { together } => populations.push(together),
+            }
+        }
+        if !is_whole || subjects.len() as u64 != self.subjects {
             return Err(StudyError::ForeignPieces);
         }
-        let mut pieces = pieces.into_iter();
+
+        let mut subjects = subjects.into_iter();
+        let mut populations = populations.into_iter();
         let mut models = Vec::new();
         for &case in &self.cases {
             let mut by_condition = IndexMap::<u32, Vec<Recovered>>::new();
-            for fit in pieces.by_ref().take(case.subjects as usize).flatten() {
+            for fit in subjects.by_ref().take(case.subjects as usize).flatten() {
                 by_condition.entry(fit.condition).or_default().push(fit);
             }
+            let mut together = populations.next();
             let derived = self.task.planning.derived_estimates(&rivals[case.truth]);
-            for (condition, subjects) in by_condition {
+            for (condition, alone) in by_condition {
                 let place = self.place(case, condition);
-                models.push(ModelRecovery::new(place, case.truth, rivals.len(), subjects, derived));
+                let model = ModelRecovery::new(place, case.truth, rivals.len(), alone, derived);
+                models
+                    .push(ModelRecovery { together: together.take().unwrap_or_default(), ..model });
             }
         }
         Ok(RecoveryFindings { rivals, models })

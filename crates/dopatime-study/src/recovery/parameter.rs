@@ -112,13 +112,6 @@ pub struct ParameterRecovery {
     pub verdict: Verdict,
 }
 
-impl Recovered {
-    /// The parameter with this name.
-    pub fn estimated(&self, name: &str) -> Option<&Estimated> {
-        self.estimates.iter().find(|one| one.estimate.name == name)
-    }
-}
-
 fn intervals_miss(coverage: Moments) -> bool {
     // Bootstrap intervals of few trials often cover only 90%, which is no cause for alarm.
     let covered = (coverage.mean * coverage.count).round();

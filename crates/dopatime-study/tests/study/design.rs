@@ -25,3 +25,16 @@ fn peak_designs_share_the_time_and_tell_the_shapes_apart() {
         assert!(design.fresh.wins() > 0.75, "{design:?}");
     }
 }
+
+#[test]
+fn differences_between_children_do_not_pass_for_appetite() {
+    let mut experiment = experiment("mfft", "subjects=20 trials=20 detection=0.25~0.1");
+    add(&mut experiment, Variant::Theory, "ability", "detection=0.15~0.1");
+    add(&mut experiment, Variant::Theory, "basic-td", "action_bias=0.8~0.25");
+    add(&mut experiment, Variant::Theory, "state-regulation", "appetite_gain=2~0.6");
+    let credits = design(&experiment, "", 10).rankings[0].designs[0].credits();
+    let [ability, basic_td, appetite] = &credits[..] else { panic!("{credits:?}") };
+    // Of 20 studies each. At the true rates, of about 0.9 or more, 14 is three standard errors down.
+    assert!(ability.to_rivals[2] <= 2 && basic_td.to_rivals[2] <= 2, "{credits:?}");
+    assert!(basic_td.to_rivals[1] >= 14 && appetite.to_rivals[2] >= 14, "{credits:?}");
+}

@@ -112,3 +112,19 @@ fn no_model_responds_in_a_gap() {
         assert!(responds(35) && responds(42) && !(36..=41).any(responds), "{model}");
     }
 }
+
+#[test]
+fn a_population_helps_subjects_who_have_few_trials() {
+    for (task, settings, name) in [
+        ("bisection", "subjects=60 trials=8 criterion=42~4 inputs=8~2", "cv"),
+        ("mfft", "subjects=60 trials=15 action_bias=0.8~0.15", "action_bias"),
+    ] {
+        let found = recover(&experiment(task, settings), "", 0);
+        let alone = errors(&found.models[0], name);
+        let together = found.models[0].errors_together(name).unwrap();
+        assert_eq!(together.truth.count, 60.0);
+        assert!(together.rmse < 0.85 * alone.rmse, "{task}: {together:?} {alone:?}");
+        // Knowing only the population's mean would leave an error of one SD.
+        assert!(together.rmse < 1.1 * together.truth.variance().sqrt(), "{task}: {together:?}");
+    }
+}
