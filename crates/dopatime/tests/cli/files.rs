@@ -217,7 +217,7 @@ fn our_own_tables_keep_their_labels_and_conditions() {
         lab.write("data.csv", lab.ok(&format!("simulate --config signs.json --table {table}")));
         let fit = "fit bisection data.csv --where group=-drug --bootstrap 0";
         let fits = lab.table(fit);
-        let sets = fits.iter().map(|fit| [&fit["inputs"], &fit["trials"]]);
+        let sets = fits.iter().map(|fit| [&fit["by_inputs"], &fit["trials"]]);
         assert_eq!(Vec::from_iter(sets), [["5", "140"], ["20", "140"]]);
         assert_eq!(lab.table(&format!("{fit} --by none"))[0]["trials"], "280");
     }
