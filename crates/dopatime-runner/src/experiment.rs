@@ -1,55 +1,15 @@
 //! What to run.
 
 use dopatime_math::DEFAULT_SEED;
-use dopatime_tasks::{
-    Kind, NoExactForm, Parameter, ParameterError, Task, UnknownName, Value, find_name,
-};
+use dopatime_tasks::{Parameter, Task, Value, find_name};
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
-use crate::{Cell, MAX_CELLS};
+use crate::{Cell, ExperimentError};
 
 const MAX_GROUPS: usize = 1000;
 const MAX_NAME: usize = 200;
-
-/// An experiment that cannot be run.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum ExperimentError {
-    /// A parameter's name or value is wrong.
-    #[error(transparent)]
-    Parameter(#[from] ParameterError),
-    /// A group, table or task has no such name.
-    #[error(transparent)]
-    Unknown(#[from] UnknownName),
-    /// Parameters do not go together in one part of the experiment.
-    #[error("{place}{error}")]
-    Within {
-        /// The group, if there are groups.
-        group: Option<String>,
-        /// The group, sweep values and subject, in words.
-        place: String,
-        /// What is wrong there.
-        error: Box<ParameterError>,
-    },
-    /// An exact prediction was asked for, and there is none.
-    #[error("{0}; `simulate` can estimate it")]
-    NotExact(NoExactForm),
-    /// The experiment's structure or size is at fault.
-    #[error("{0}")]
-    Design(String),
-}
-
-/// A run that gave no result.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum RunError {
-    /// What was asked for cannot be run.
-    #[error(transparent)]
-    Experiment(#[from] ExperimentError),
-    /// It was cancelled.
-    #[error(transparent)]
-    Stopped(#[from] dopatime_tasks::Stopped),
-}
 
 /// What a parameter is set to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -144,9 +104,17 @@ pub struct Experiment {
 impl Experiment {
     /// One subject of the named task, with its defaults.
     pub fn new(task: &str) -> Result<Self, ExperimentError> {
-        let (budget, trial_overhead, theories, designs, set, groups, sweep) = Default::default();
-        let (seed, task) = (DEFAULT_SEED, Task::named(task)?);
-        Ok(Self { seed, budget, trial_overhead, task, theories, designs, set, groups, sweep })
+        Ok(Self {
+            seed: DEFAULT_SEED,
+            budget: None,
+            trial_overhead: 0.0,
+            task: Task::named(task)?,
+            theories: IndexMap::new(),
+            designs: IndexMap::new(),
+            set: Changes::new(),
+            groups: IndexMap::new(),
+            sweep: IndexMap::new(),
+        })
     }
 
     /// The task.
@@ -215,11 +183,12 @@ impl Experiment {
             .into_iter()
             .map(|(name, setting)| self.checked(name, setting))
             .collect::<Result<Changes, _>>()?;
-        let (all, section) = (
-            [&mut self.groups, &mut self.theories, &mut self.designs],
-            Variant::ALL[variant as usize].1,
-        );
-        let all = &mut *all[variant as usize];
+        let (_, section) = Variant::ALL[variant as usize];
+        let all = match variant {
+            Variant::Group => &mut self.groups,
+            Variant::Theory => &mut self.theories,
+            Variant::Design => &mut self.designs,
+        };
         if name.trim().is_empty() || name.len() > MAX_NAME || name.contains(char::is_control) {
             return Err(ExperimentError::Design(format!(
                 "a name in {section} must be one line of 1 to {MAX_NAME} characters"
@@ -334,68 +303,16 @@ impl Serialize for Experiment {
         map.serialize_entry("groups", &self.groups)?;
         map.serialize_entry("sweep", &self.sweep)?;
         for (name, all) in [("theories", &self.theories), ("designs", &self.designs)] {
-            (!all.is_empty()).then(|| map.serialize_entry(name, all)).transpose()?;
+            if !all.is_empty() {
+                map.serialize_entry(name, all)?;
+            }
         }
-        for (name, time) in [
-            ("budget", self.budget),
-            ("trial_overhead", Some(self.trial_overhead).filter(|&time| time > 0.0)),
-        ] {
-            time.map(|time| map.serialize_entry(name, &time)).transpose()?;
+        if let Some(budget) = self.budget {
+            map.serialize_entry("budget", &budget)?;
+        }
+        if self.trial_overhead > 0.0 {
+            map.serialize_entry("trial_overhead", &self.trial_overhead)?;
         }
         map.end()
     }
-}
-
-/// The values that `A,B,C` or `FROM:TO:COUNT` stands for in a sweep of `parameter`.
-///
-/// ```
-/// use dopatime_runner::sweep_values;
-/// use dopatime_runner::tasks::{Task, Value};
-///
-/// let blur = Task::named("mfft")?.parameter("memory_blur")?;
-/// assert_eq!(sweep_values(blur, "0:0.3:4")?, [0.0, 0.1, 0.2, 0.3].map(Value::Number));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn sweep_values(parameter: &Parameter, text: &str) -> Result<Vec<Value>, ExperimentError> {
-    let name = parameter.name;
-    let refuse = |cause: &str| {
-        let text: String = text.chars().take(60).collect();
-        ExperimentError::Design(format!("the sweep of {name}, `{}`, {cause}", text.escape_debug()))
-    };
-    if !text.contains(':') {
-        let items =
-            text.trim().trim_start_matches('[').trim_end_matches(']').split(',').map(str::trim);
-        let padded = |item: &str| matches!(item.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        if items.clone().skip(1).any(padded) {
-            return Err(refuse("seems to have a decimal comma; write decimals with a point"));
-        }
-        return items.map(|item| Ok(parameter.check(&item.to_owned().into())?)).collect();
-    }
-    let numbers: Option<Vec<f64>> = text.split(':').map(|part| part.trim().parse().ok()).collect();
-    let Some(&[from, to, count]) = numbers.as_deref() else {
-        return Err(refuse("must be A,B,C or FROM:TO:COUNT"));
-    };
-    if !(2.0..=MAX_CELLS as f64).contains(&count) || count.fract() != 0.0 {
-        return Err(refuse(&format!(
-            "has {} values, and must have from 2 to {MAX_CELLS}",
-            Value::Number(count)
-        )));
-    }
-    parameter.check(&from.into())?;
-    parameter.check(&to.into())?;
-    let value = |index: u32| {
-        let share = f64::from(index) / (count - 1.0);
-        // Twelve digits, so that a tenth of 0.3 is 0.03 and not 0.029999999999999995.
-        let x: f64 = format!("{:.11e}", from * (1.0 - share) + to * share).parse().unwrap_or(from);
-        let x = if x.abs() < 1e-12 * (to - from).abs() {
-            0.0
-        } else {
-            x.clamp(from.min(to), from.max(to))
-        };
-        if matches!(parameter.kind, Kind::Whole | Kind::List) && x.fract() != 0.0 {
-            return Err(refuse(&format!("reaches {x}, but {name} is a whole number")));
-        }
-        Ok(x.into())
-    };
-    (0..count as u32).map(value).collect()
 }

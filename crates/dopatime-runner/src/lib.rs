@@ -19,13 +19,16 @@
 mod array;
 mod batches;
 mod cell;
+mod error;
 mod exact;
 mod experiment;
+mod layout;
 mod options;
 mod plan;
 mod schedule;
 mod shard;
 mod sums;
+mod sweep;
 mod table;
 mod tables;
 
@@ -36,12 +39,13 @@ pub use array::Summaries;
 pub use batches::simulate_subjects;
 pub use cell::{Cell, Subject};
 pub use dopatime_math::DEFAULT_SEED;
-pub use experiment::{
-    Changes, Experiment, ExperimentError, RunError, Setting, Variant, sweep_values,
-};
+pub use error::{ExperimentError, RunError};
+pub use experiment::{Changes, Experiment, Setting, Variant};
+pub use layout::Layout;
 pub use options::Options;
 pub use plan::{MAX_CELLS, MAX_WORK, Plan};
 pub use shard::Shard;
 pub use sums::{Point, Sums, Totals};
+pub use sweep::sweep_values;
 pub use table::{Entry, Table};
-pub use tables::{Layout, PlanTable};
+pub use tables::PlanTable;

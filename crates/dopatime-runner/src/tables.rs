@@ -1,10 +1,10 @@
 //! The tables of an experiment, row by row.
 
-use dopatime_tasks::{Batch, Datum, Outcome, Rows, Stopped, UnknownName, find_name, row};
+use dopatime_tasks::{Batch, Datum, Outcome, Rows, Stopped, Tally, UnknownName, find_name, row};
 
 use crate::plan::Size;
 use crate::schedule::Simulated;
-use crate::{Cell, ExperimentError, Options, Plan, Point, RunError, Shard, Table};
+use crate::{Cell, ExperimentError, Layout, Options, Plan, Point, RunError, Shard, Subject, Table};
 
 /// One of a plan's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,37 +28,12 @@ impl PlanTable {
     }
 }
 
-/// A table's columns: the group and the swept parameters, and then its own.
-#[derive(Clone, Debug)]
-pub struct Layout {
-    /// The columns' names.
-    pub columns: Vec<String>,
-    /// For each label of a cell, whether it is shown. One that the table has anyway is not.
-    shown: Vec<bool>,
-}
-
-impl Layout {
-    /// A table of `plan` whose `own` columns are these.
-    pub fn new<S: AsRef<str>>(plan: &Plan, own: &[S]) -> Self {
-        let experiment = plan.experiment();
-        let group = (!experiment.groups().is_empty()).then_some("group");
-        let labels = group.into_iter().chain(experiment.swept().keys().copied());
-        let own = own.iter().map(AsRef::as_ref);
-        let is_shown = |label: &&str| own.clone().all(|column| column != *label);
-        Self {
-            shown: labels.clone().map(|label| is_shown(&label)).collect(),
-            columns: labels.filter(is_shown).chain(own.clone()).map(Into::into).collect(),
-        }
-    }
-
-    /// The start of each of a cell's rows.
-    pub fn labels<'a>(&self, cell: &Cell<'a>) -> Vec<Datum<'a>> {
-        cell.labels()
-            .zip(&self.shown)
-            .filter(|(_, shown)| **shown)
-            .map(|(label, _)| label)
-            .collect()
-    }
+/// Consecutive subjects of one cell, kept until their rows are written.
+struct Stretch {
+    cell: usize,
+    first: u32,
+    subjects: Vec<Subject>,
+    tallies: Vec<Vec<Tally>>,
 }
 
 impl Plan {
@@ -251,12 +226,16 @@ impl Plan {
         rows: &mut Rows,
     ) -> Result<(), Stopped> {
         let parameters = self.subject_parameters();
-        let keep = |done: Simulated| {
-            (done.cell.index, done.first, done.subjects.to_vec(), done.tallies.to_vec())
+        let keep = |done: Simulated| Stretch {
+            cell: done.cell.index,
+            first: done.first,
+            subjects: done.subjects.to_vec(),
+            tallies: done.tallies.to_vec(),
         };
-        self.run(shard, false, options, keep, |(cell, first, subjects, tallies)| {
+        self.run(shard, false, options, keep, |Stretch { cell, first, subjects, tallies }| {
             let cell = self.cell(cell);
-            let (mut row, trials) = (layout.labels(&cell), cell.model.trials());
+            let trials = cell.model.trials();
+            let mut row = layout.labels(&cell);
             let labels = row.len();
             for (number, (subject, tallies)) in (first + 1..).zip(subjects.iter().zip(tallies)) {
                 row.truncate(labels);

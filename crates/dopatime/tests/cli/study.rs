@@ -91,6 +91,15 @@ fn hopeless_questions_get_plain_answers() {
 }
 
 #[test]
+fn a_task_without_a_fit_or_theories_says_so() {
+    let lab = Lab::new();
+    lab.write("choice.toml", "task = 'choice-delay'")
+        .fails("recover choice.toml", &["only `power`"]);
+    lab.write("peak.toml", "task = 'peak'").fails("recover peak.toml --free inputs", &["--free"]);
+    lab.fails("design peak.toml --model gausian,accumulator", &["`gaussian`"]);
+}
+
+#[test]
 fn recovery_improves_with_the_root_of_the_trials() {
     let lab = Lab::with("examples");
     let rows = lab.table("recover bisection-recovery.toml --sweep trials=25,400 --subjects 400 --bootstrap 0 --lapse 0");
