@@ -4,6 +4,9 @@ use std::cmp::Ordering;
 
 use dopatime_tasks::data::Observation;
 
+/// So few observations are quicker to look through than to bisect.
+const FEW: usize = 12;
+
 /// Observations, which are either kept in order or added up.
 #[derive(Default)]
 pub(super) struct Pool {
@@ -34,9 +37,14 @@ impl Pool {
     #[inline]
     pub fn add(&mut self, observation: &Observation) {
         let sorted = &mut self.observations[..self.sorted];
-        match sorted.binary_search_by(|known| by_variables(known, observation)) {
-            Ok(place) => add(&mut sorted[place], observation),
-            Err(_) => self.observations.push(observation.clone()),
+        let found = if sorted.len() <= FEW {
+            sorted.iter().position(|known| known.variables == observation.variables)
+        } else {
+            sorted.binary_search_by(|known| by_variables(known, observation)).ok()
+        };
+        match found {
+            Some(place) => add(&mut sorted[place], observation),
+            None => self.observations.push(observation.clone()),
         }
         // Sorting only when the length doubles stays quick even if every trial's variables differ.
         if self.observations.len() > 2 * self.sorted {

@@ -125,8 +125,8 @@ impl Rows<'_> {
     fn put_in_sequence(&mut self, row: &Row, set: usize) -> Result<(), Fault> {
         let are_counts = self.are_counts();
         let Some(sequence) = &mut self.sequence else { return Ok(()) };
-        let session = sequence.session.map_or("", |column| row.text(column));
-        let session = sequence.sessions.number([row.file_name, session]) as u32;
+        let session = sequence.session.map(|column| row.text(column));
+        let session = sequence.sessions.number([row.file_name].into_iter().chain(session)) as u32;
         self.pending.iter_mut().for_each(|observation| observation.session = session);
 
         let trial = sequence.trial.filter(|&trial| !are_counts && !row.text(trial).is_empty());

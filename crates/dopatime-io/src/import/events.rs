@@ -35,7 +35,7 @@ struct Events {
     lengths: Vec<Option<Column>>,
     /// The subject, the date, the box, and any further name of the session.
     naming: [Option<Column>; 4],
-    /// Numbers sessions by their file and those.
+    /// Numbers sessions by those that the files have, and by their file.
     names: Combinations,
     sessions: Vec<Session>,
     codes: Codes,
@@ -43,11 +43,13 @@ struct Events {
 
 impl Events {
     fn session(&mut self, row: &Row) -> usize {
-        let cells = self.naming.map(|column| column.map_or("", |column| row.text(column)));
-        let number = self.names.number([row.file_name].into_iter().chain(cells));
+        let cells = self.naming.iter().flatten().map(|&column| row.text(column));
+        let number = self.names.number(cells.chain([row.file_name]));
         if number == self.sessions.len() {
-            let [file, subject, date, chamber] =
-                std::array::from_fn(|column| self.names.label(number, column).into());
+            let mut labels = (0..).map(|column| self.names.label(number, column));
+            let [subject, date, chamber, _] =
+                self.naming.map(|column| column.and_then(|_| labels.next()).unwrap_or("").into());
+            let file = row.file_name.into();
             self.sessions.push(Session::new(Labels { file, subject, date, chamber }));
         }
         number
@@ -109,7 +111,7 @@ impl EventColumns {
             columns.find(&["box"])?,
             columns.find(&["session"])?,
         ];
-        let names = Combinations::new(1 + naming.len());
+        let names = Combinations::new(naming.iter().flatten().count() + 1);
         let codes = Codes::new(cuts, 0);
         let mut events = Events { time, code, lengths, naming, names, sessions: Vec::new(), codes };
         let scanned = scan.run(&mut events)?;

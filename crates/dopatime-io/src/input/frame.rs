@@ -38,16 +38,13 @@ impl Series {
     }
 
     fn add_to(&self, digest: &mut Digest) {
-        match self {
+        let bytes: Vec<[u8; 8]> = match self {
             Self::Whole(values) | Self::Text(values, _) => {
-                digest
-                    .add(values.iter().map(|x| x.to_le_bytes()).collect::<Vec<_>>().as_flattened());
+                values.iter().map(|x| x.to_le_bytes()).collect()
             }
-            Self::Real(values) => {
-                digest
-                    .add(values.iter().map(|x| x.to_le_bytes()).collect::<Vec<_>>().as_flattened());
-            }
-        }
+            Self::Real(values) => values.iter().map(|x| x.to_le_bytes()).collect(),
+        };
+        digest.add(bytes.as_flattened());
         if let Self::Text(_, texts) = self {
             digest.add(texts.join("\n").as_bytes());
         }

@@ -20,6 +20,7 @@ pub(crate) mod reading;
 pub(crate) mod row;
 pub(crate) mod row_test;
 pub(crate) mod scan;
+mod screen;
 mod source;
 mod text;
 mod workbook;

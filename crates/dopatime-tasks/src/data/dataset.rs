@@ -17,7 +17,7 @@ pub struct DataError(pub String);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
     /// Its value of each of the layout's [`variables`](super::DataLayout::variables).
-    pub variables: SmallVec<[f64; 4]>,
+    pub variables: SmallVec<[f64; 2]>,
     /// The number of yeses, or the quantity. A trial with no response has none.
     pub response: Option<f64>,
     /// The number of trials, which is 1 unless this is a count.
