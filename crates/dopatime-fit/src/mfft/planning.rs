@@ -9,7 +9,7 @@ use dopatime_tasks::Settings;
 use dopatime_tasks::data::Observations;
 
 use super::likelihood::with_likelihood;
-use super::{Answers, Child, Free, THEORIES, Theory};
+use super::{Answers, Child, Free, MAX_FREE, THEORIES, Theory};
 use crate::planning::{
     self, Analyst, Brief, Contender, Controls, Groups, Planning, SimulatedSet, Source,
     cell_estimates, one_group, simulated_sets,
@@ -58,8 +58,12 @@ impl Planning for MfftPlanning {
         for Brief { contenders, controls, seed, .. } in briefs {
             let account =
                 |contender| Account::new(contender, controls.as_ref(), *seed, &mut tables);
-            let accounts = contenders.iter().map(account).collect::<Result<_, _>>()?;
-            analysts.push(Box::new(Accounts(accounts)));
+            let accounts: Result<_, _> = contenders.iter().map(account).collect();
+            // Format 1 allowed a theory five parameters, and its shards must still merge. So a
+            // theory with too many is refused only when it is to be fitted.
+            let shared = controls.as_ref().map_or(0, |controls| controls.shared.len());
+            let has_too_many = contenders.iter().any(|one| one.free.len() + shared > MAX_FREE);
+            analysts.push(Box::new(Accounts(if has_too_many { accounts } else { Ok(accounts?) })));
         }
         Ok(analysts)
     }
@@ -192,11 +196,18 @@ fn population(
     )
 }
 
-struct Accounts(Vec<Account>);
+/// Each contender's account, or why they cannot be fitted.
+struct Accounts(Result<Vec<Account>, FitError>);
+
+impl Accounts {
+    fn all(&self) -> Result<&[Account], FitError> {
+        self.0.as_deref().map_err(FitError::clone)
+    }
+}
 
 impl Analyst for Accounts {
     fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError> {
-        Ok(answers(set)?.fit(&self.0[contender].cases, effort)?)
+        Ok(answers(set)?.fit(&self.all()?[contender].cases, effort)?)
     }
 
     fn fit_together(
@@ -205,7 +216,7 @@ impl Analyst for Accounts {
         sets: &[Observations],
         effort: &Effort,
     ) -> Result<Vec<Vec<Estimate>>, FitError> {
-        let theory = &self.0[contender].cases;
+        let theory = &self.all()?[contender].cases;
         let population =
             population(theory, children(theory, &all_answers(sets)?, effort)?, effort)?;
         Ok((0..sets.len()).map(|cell| cell_estimates(&population, cell)).collect())
@@ -214,6 +225,6 @@ impl Analyst for Accounts {
     fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {
         let cases = all_answers(study.cases)?;
         let controls = all_answers(study.controls)?;
-        self.0.iter().map(|account| account.aic(&cases, &controls, effort).map(Some)).collect()
+        self.all()?.iter().map(|account| account.aic(&cases, &controls, effort).map(Some)).collect()
     }
 }

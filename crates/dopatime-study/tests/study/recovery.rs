@@ -1,4 +1,7 @@
-use dopatime_study::recovery::{Errors, ModelRecovery, ParameterRecovery, Verdict};
+use dopatime_infer::Status;
+use dopatime_study::recovery::{
+    Errors, ModelRecovery, ParameterRecovery, Piece, Recovered, Verdict,
+};
 use dopatime_study::runner::{Experiment, Options};
 use dopatime_study::{Keywords, Recovery, RecoveryFindings, RecoveryOptions, Study};
 
@@ -127,4 +130,18 @@ fn a_population_helps_subjects_who_have_few_trials() {
         // Knowing only the population's mean would leave an error of one SD.
         assert!(together.rmse < 1.1 * together.truth.variance().sqrt(), "{task}: {together:?}");
     }
+}
+
+#[test]
+fn stored_fits_of_five_parameters_are_summed_up_though_no_more_can_be_made() {
+    let free = names("detection action_bias memory_blur start_delay appetite_gain");
+    let options = RecoveryOptions { free, subjects: Some(1), ..Default::default() };
+    let recovery = Recovery::new(&experiment("mfft", ""), &options).unwrap();
+    let error = recovery.run(0, &Options::default()).unwrap_err().to_string();
+    assert!(error.contains("frees 5"), "{error}");
+
+    let stored =
+        Recovered { condition: 0, estimates: Vec::new(), status: Status::Ok, credited: Some(0) };
+    let found = recovery.conclude(vec![Piece::Alone(vec![stored])]).unwrap();
+    assert_eq!(found.models[0].credits.to_rivals, [1]);
 }
