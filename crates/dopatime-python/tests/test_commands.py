@@ -158,3 +158,14 @@ def test_reproduce_gives_its_claims_and_writes_nothing_unasked(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     assert set(dopatime.reproduce().table().verdict) == {"reproduced", "partly", "not reproduced"}
     assert not list(tmp_path.iterdir())
+
+
+def test_a_pickle_of_format_version_1_opens(root):
+    run = root / "fixtures/format-1/runs/fit-bisection-subject"
+    lines = [
+        line for shard in sorted(run.glob("shard-*")) for line in (shard / "parts.jsonl").read_text().splitlines()[:-1]
+    ]
+    dump = [(run / "run.json").read_text(), "fits", [], 1, [json.loads(line) for line in lines], []]
+    result = dopatime._result._restore(json.dumps(dump).encode())
+    for same in (result, pickle.loads(pickle.dumps(result))):
+        pd.testing.assert_frame_equal(same.table(), pd.read_csv(run / "main.csv"), check_dtype=False)
