@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use dopatime::{Part, deliver};
+use dopatime::{Part, ShardData, deliver};
 use dopatime_fit::Needs;
 use dopatime_io::{Overwrite, Record};
 use dopatime_report::Figure;
@@ -12,6 +12,7 @@ use dopatime_runner::Shard;
 use dopatime_tasks::find_name;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::frames::{Array, PythonFrames};
 use crate::pool::{self, OnInterrupt, Speed};
@@ -45,6 +46,14 @@ impl Run {
             Ok(taken)
         })
     }
+}
+
+/// One shard's work, for a worker. It has that shard's data alone, so that no row is sent twice.
+#[derive(Serialize, Deserialize)]
+struct WorkOrder {
+    record: String,
+    shard: Shard,
+    data: ShardData,
 }
 
 type Columns = Vec<(String, Py<PyAny>)>;
@@ -81,11 +90,6 @@ impl Run {
     /// The text of a `run.json` in the working directory.
     fn record(&self) -> String {
         self.kept.run.record.stored_in(Path::new(".")).to_json()
-    }
-
-    /// The same with absolute paths, for [`shard`](Self::shard).
-    fn record_for_workers(&self) -> String {
-        self.kept.run.record.to_json()
     }
 
     /// A table's columns, and the notes that came with making it.
@@ -140,29 +144,31 @@ impl Run {
         Ok((summaries.length, summaries.values.into_pyarray(py)))
     }
 
-    /// Does shard `number` of `count` of a `record`, and gives its parts as JSON.
+    /// All that a worker needs for shard `number` of `count`, as JSON.
+    fn work_order(&self, py: Python, number: u32, count: u32) -> PyResult<Vec<u8>> {
+        self.in_pool(py, OnInterrupt::Return, move |run, _| {
+            let shard = Shard::new(number, count)?;
+            let data = run.job.data_for(shard);
+            Ok(serde_json::to_vec(&WorkOrder { record: run.record.to_json(), shard, data })?)
+        })
+    }
+
+    /// Does the work of a [`work_order`](Self::work_order), and gives its parts as JSON.
     #[staticmethod]
-    fn shard(
-        py: Python,
-        record: String,
-        frames: PythonFrames,
-        number: u32,
-        count: u32,
-        threads: usize,
-    ) -> PyResult<Vec<u8>> {
-        let PythonFrames(frames) = frames;
+    fn carry_out(py: Python, order: &[u8], threads: usize) -> PyResult<Vec<u8>> {
+        let order = order.to_vec();
         pool::run(py, Speed { threads, ..Speed::default() }, move |options| {
+            let WorkOrder { record, shard, data } = serde_json::from_slice(&order)?;
             let record = Record::parse("the run", &record)?;
             let (theirs, ours) = (&record.product_version, env!("CARGO_PKG_VERSION"));
             ensure!(
                 theirs == ours,
                 "a worker has dopatime version {ours}, and the run is of version {theirs}"
             );
-            let mut run = dopatime::Run::from_record(record, None, count)?;
-            let data_differ = run.load(&frames)?;
-            ensure!(!data_differ, "a worker found other data in the files");
+            let mut job = dopatime::Run::from_record(record, None, shard.count())?.job;
+            job.take_data(data);
             let mut parts = Vec::new();
-            run.job.parts(Shard::new(number, count)?, Needs::ALL, options, &mut |part| {
+            job.parts(shard, Needs::ALL, options, &mut |part| {
                 parts.push(part);
                 Ok(())
             })?;

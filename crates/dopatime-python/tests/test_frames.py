@@ -1,5 +1,4 @@
 import datetime
-import pickle
 
 import numpy as np
 import pandas as pd
@@ -8,8 +7,6 @@ import pyarrow as pa
 import pytest
 
 import dopatime
-from dopatime import _core
-from dopatime._arguments import Call
 
 BISECTION = {"duration": "ms", "response": "key", "subject": "id", "by": "drug", "bootstrap": 20}
 
@@ -48,13 +45,6 @@ def test_columns_that_are_not_used_may_hold_anything(trials):
         assert fits(data).equals(fits(trials))
     with pytest.raises(ValueError, match="thing"):
         fits(odd.assign(thing=[[object()]] * len(odd)), by="thing")
-
-
-def test_a_worker_is_sent_only_the_columns_that_are_used(trials):
-    wide = trials.assign(**{f"extra_{number}": np.arange(len(trials)) for number in range(50)})
-    call = Call(_core.Command.fit("bisection"), BISECTION, data=wide)
-    _core.Run(call, 1)
-    assert len(pickle.dumps(call.frames)) < 6 * 8 * len(trials)
 
 
 def test_durations_are_in_seconds(trials):

@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -42,17 +43,23 @@ def test_executors_give_the_same_numbers(client):
         assert_same(runs(executor=pool), expected)
 
 
-def test_dask_is_sent_a_frame_once(client, monkeypatch):
-    sent, submit = [], client.submit
+def test_each_row_is_sent_to_one_shard_only():
+    class Counting(ThreadPoolExecutor):
+        sent = 0
 
-    def count_frames(function, *arguments, **keywords):
-        sent.extend(argument for argument in arguments if isinstance(argument, dict))
-        return submit(function, *arguments, **keywords)
+        def submit(self, *call):
+            self.sent += len(pickle.dumps(call))
+            return super().submit(*call)
 
-    monkeypatch.setattr(client, "submit", count_frames)
-    trials = pd.read_csv("data/bisection.csv", skiprows=1)
-    dopatime.fit("bisection", trials, duration="ms", response="key", by="id", bootstrap=0, executor=client)
-    assert len(sent) == 1
+    responses = dopatime.simulate("peak", interval=20, subjects=16, trials=200).responses
+    keywords = {"subject": "subject", "model": "gaussian", "bootstrap": 0}
+    expected = dopatime.fit("peak", responses, **keywords)
+    sent = []
+    for shards in (1, 16):
+        with Counting(2) as pool:
+            assert_same([dopatime.fit("peak", responses, executor=pool, shards=shards, **keywords)], [expected])
+        sent.append(pool.sent)
+    assert sent[1] < 1.2 * sent[0]
 
 
 @posix

@@ -7,6 +7,7 @@ use dopatime_io::{DataSummary, Record};
 use dopatime_report::Report;
 use dopatime_runner::{Options, Point, Shard, Sums, Table};
 use dopatime_tasks::Rows;
+use dopatime_tasks::data::Set;
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// A piece of a job's results. A shard stores its pieces, and merging reads them back in order.
@@ -73,6 +74,23 @@ pub struct Stream<'a> {
     pub rows: Box<ShardRows<'a>>,
 }
 
+/// The user's data that one shard works on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ShardData {
+    /// The number of sets in the whole run.
+    pub(crate) total: u64,
+    /// The place among those of the first that is here.
+    pub(crate) first: u64,
+    pub(crate) sets: Vec<Set>,
+}
+
+impl ShardData {
+    /// The set at this place in the whole run.
+    pub(crate) fn set(&self, place: u64) -> &Set {
+        &self.sets[(place - self.first) as usize]
+    }
+}
+
 /// A command's work.
 pub trait Job: Send + Sync {
     /// The names of its tables, the main one first.
@@ -82,6 +100,14 @@ pub trait Job: Send + Sync {
     fn load(&mut self, _: &Frames) -> Result<Option<DataSummary>> {
         Ok(None)
     }
+
+    /// A shard's share of the data that were read, for a worker that then need not read them all.
+    fn data_for(&self, _shard: Shard) -> ShardData {
+        ShardData::default()
+    }
+
+    /// Takes such a share in place of [`load`](Self::load). It can then do only that shard.
+    fn take_data(&mut self, _: ShardData) {}
 
     /// A shard's work, in the units that [`Options::progress`] is told, or 0 if that is not known.
     fn work(&self, _shard: Shard) -> u64 {

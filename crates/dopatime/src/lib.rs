@@ -24,7 +24,7 @@ mod shards;
 pub use crate::cli::{Cli, Speed};
 pub use crate::execute::main;
 pub use crate::job::{
-    Computed, Fill, Job, Output, Part, ShardRows, Source, Stream, TakePart, deliver,
+    Computed, Fill, Job, Output, Part, ShardData, ShardRows, Source, Stream, TakePart, deliver,
 };
 pub use crate::request::Request;
 pub use crate::run::Run;

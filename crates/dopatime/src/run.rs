@@ -68,9 +68,7 @@ impl Run {
             .map_err(|error| with_line(error, config_path.as_deref()))?;
         run.notes = notes;
         run.inputs.extend(config_path.map(std::path::absolute).transpose()?);
-        if run.load(frames)? {
-            run.notes.push("the data are not the same as in the earlier run".into());
-        }
+        run.load(frames)?;
         Ok(run)
     }
 
@@ -92,15 +90,17 @@ impl Run {
         Ok(Self { record, job, table: tables[place], notes: Vec::new(), inputs })
     }
 
-    /// Reads its data, if it has any, and tells whether they differ from those that it recorded.
-    pub fn load(&mut self, frames: &Frames) -> Result<bool> {
-        let Some(summary) = self.job.load(frames)? else { return Ok(false) };
+    /// Reads its data, if it has any, and says if they are not those of the run that it repeats.
+    fn load(&mut self, frames: &Frames) -> Result<()> {
+        let Some(summary) = self.job.load(frames)? else { return Ok(()) };
         self.notes.extend(summary.notes.iter().cloned());
-        let digest = &summary.outline.digest;
-        let earlier = self.record.data.as_ref();
-        let changed = earlier.is_some_and(|earlier| has_changed(&earlier.outline.digest, digest));
+        if let Some(earlier) = &self.record.data
+            && has_changed(&earlier.outline.digest, &summary.outline.digest)
+        {
+            self.notes.push("the data are not the same as in the earlier run".into());
+        }
         self.record.data = Some(summary);
-        Ok(changed)
+        Ok(())
     }
 
     /// Writes the folder that `--out` would, from results that `source` has or can work out.

@@ -19,7 +19,7 @@ def _run(command: Command, keywords: dict[str, Any], task: str | None = None, da
     call = Call(command, keywords, task, data)
     run = Run(call, shards)
     if executor is not None:
-        run_shards(run, call.frames, executor, shards, threads=call.options.get("threads", 1))
+        run_shards(run, executor, shards, threads=call.options.get("threads", 1))
     result = Result(run)
     result._announce(result.notes)
     if out is not None:

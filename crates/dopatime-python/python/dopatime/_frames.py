@@ -16,7 +16,6 @@ class Frame:
     def __init__(self, names: Iterable[Any], array: Callable[[int], Any]) -> None:
         self.names = [str(name) for name in names]
         self._array = array
-        self._converted: dict[int, Any] = {}
 
     @staticmethod
     def of(data: Any) -> Frame | None:
@@ -37,13 +36,7 @@ class Frame:
 
     def column(self, place: int) -> Any:
         """An array of numbers, or an array of places with a list of texts."""
-        if place not in self._converted:
-            self._converted[place] = _convert(self._array(place))
-        return self._converted[place]
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A worker reads just the columns that were read here.
-        return {"names": self.names, "_converted": self._converted}
+        return _convert(self._array(place))
 
 
 def _from_polars(series: Any) -> Any:

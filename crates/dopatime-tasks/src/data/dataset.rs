@@ -27,7 +27,7 @@ pub struct Observation {
 }
 
 /// One set's data, in the form that its layout's [`Response`](super::Response) gives.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Observations {
     /// Choices or quantities, in the order of testing if that is kept.
     Rows(Vec<Observation>),
@@ -41,7 +41,7 @@ pub enum Observations {
 }
 
 /// The data of, say, one subject in one condition.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Set {
     /// Its value of each of the [`Outline::columns`].
     pub labels: Vec<String>,

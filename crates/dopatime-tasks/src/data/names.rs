@@ -1,10 +1,12 @@
 //! The names of many trials, in little memory.
 
+use serde::{Deserialize, Serialize};
+
 const END_OF_VALUE: char = '\u{1f}';
 const END_OF_NAME: char = '\u{1e}';
 
 /// Each trial's values of the columns that tell trials apart.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TrialNames {
     text: String,
 }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::DataError;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Trial {
     /// The place of its first response among all the times.
     first: usize,
@@ -12,7 +14,7 @@ struct Trial {
 }
 
 /// Trials, each with its length and the times of its responses.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trials {
     times: Vec<f64>,
     trials: Vec<Trial>,

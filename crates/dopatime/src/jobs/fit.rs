@@ -17,7 +17,7 @@ use dopatime_tasks::data::{Dataset, Observations, Set, SkippedRow, label};
 use dopatime_tasks::{Datum, Rows};
 
 use super::{SKIPPED, in_waves, skipped_stream, without_folders};
-use crate::job::{Job, Output, Part, Source, Stream, TakePart, foreign_part};
+use crate::job::{Job, Output, Part, ShardData, Source, Stream, TakePart, foreign_part};
 use crate::request::FitCommand;
 
 /// The name of a task's table of single trials.
@@ -30,7 +30,7 @@ pub(super) struct Fitting {
     lists_skipped: bool,
     /// From reading the data, or else from the record of the run that did.
     summary: DataSummary,
-    sets: Vec<Set>,
+    data: ShardData,
     skipped: Vec<SkippedRow>,
     /// These keep their populations, so that asking for one more table does not fit them again.
     results: Mutex<Option<Results>>,
@@ -55,7 +55,7 @@ impl Fitting {
             // Shards of version 1 have these rows only in their notes.
             lists_skipped: options.reading.skip_corrupt && record.format_version > 1,
             summary: record.data.clone().unwrap_or_default(),
-            sets: Vec::new(),
+            data: ShardData::default(),
             skipped: Vec::new(),
             results: Mutex::default(),
         })
@@ -73,7 +73,7 @@ impl Fitting {
     }
 
     fn share(&self, shard: Shard) -> Range<u64> {
-        shard.share(self.sets.len() as u64)
+        shard.share(self.data.total)
     }
 
     fn fit_tables(&self) -> Vec<FitTable> {
@@ -125,7 +125,7 @@ impl Fitting {
             length: None,
             rows: Box::new(move |shard, options, rows| {
                 for place in self.share(shard) {
-                    trial_rows(table, &self.sets[place as usize], &places, rows)?;
+                    trial_rows(table, self.data.set(place), &places, rows)?;
                     options.advance(1)?;
                 }
                 Ok(())
@@ -171,9 +171,19 @@ impl Job for Fitting {
         // A question that these sets cannot answer is refused before any of them is fitted.
         let unfitted = |set: &Set| Analysis { labels: set.labels.clone(), ..Analysis::default() };
         self.new_results(sets.iter().map(unfitted).collect())?;
-        self.sets = sets;
+        self.data = ShardData { total: sets.len() as u64, first: 0, sets };
         self.skipped = skipped;
         Ok(Some(self.summary.clone()))
+    }
+
+    fn data_for(&self, shard: Shard) -> ShardData {
+        let share = self.share(shard);
+        let sets = share.clone().map(|place| self.data.set(place).clone()).collect();
+        ShardData { total: self.data.total, first: share.start, sets }
+    }
+
+    fn take_data(&mut self, data: ShardData) {
+        self.data = data;
     }
 
     fn work(&self, shard: Shard) -> u64 {
@@ -194,9 +204,8 @@ impl Job for Fitting {
         }
         let undrawn = Effort { detail: needs.detail.min(Detail::Curve), ..effort };
         let analyse = |place: u64| {
-            let place = place as usize;
-            let effort = if place < DRAWN_SETS { &effort } else { &undrawn };
-            Ok(Part::Analysis(Box::new(self.fitter.analyse_set(&self.sets[place], effort)?)))
+            let effort = if place < DRAWN_SETS as u64 { &effort } else { &undrawn };
+            Ok(Part::Analysis(Box::new(self.fitter.analyse_set(self.data.set(place), effort)?)))
         };
         in_waves(self.share(shard), options, analyse, take)
     }

@@ -69,17 +69,15 @@ fn the_parameter_reference_and_the_schema_are_fresh() {
     check_fresh("docs/experiment.schema.json", &Lab::new().ok("schema"));
 }
 
+const FIGURES: &str = "crates/dopatime-report/figures";
+
 /// A scratch folder with the shipped files in their usual places.
 fn checkout() -> Lab {
     let lab = Lab::new();
-    for folder in fs::read_dir(root().join("fixtures")).unwrap().map(Result::unwrap) {
-        for file in fs::read_dir(folder.path()).into_iter().flatten().map(Result::unwrap) {
-            let name =
-                format!("fixtures/{}/{}", folder.file_name().display(), file.file_name().display());
-            if let Ok(content) = fs::read(file.path()) {
-                lab.write(&name, content);
-            }
-        }
+    for folder in
+        ["fixtures/data", "fixtures/examples", "fixtures/reference", "fixtures/cases", FIGURES]
+    {
+        lab.copy(&root().join(folder), folder);
     }
     lab
 }
@@ -87,7 +85,7 @@ fn checkout() -> Lab {
 #[test]
 fn every_shipped_experiment_runs() {
     let lab = checkout();
-    for folder in ["fixtures/examples", "crates/dopatime-report/figures"] {
+    for folder in ["fixtures/examples", FIGURES] {
         for name in lab.files(folder).keys() {
             assert!(lab.ok(&format!("simulate --config {folder}/{name}")).lines().count() > 1);
         }
