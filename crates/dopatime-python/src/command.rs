@@ -10,7 +10,7 @@ use dopatime_tasks::data::{Given, Keywords};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
-use pythonize::depythonize;
+use pythonize::{PythonizeError, depythonize};
 use serde::de::DeserializeOwned;
 
 use crate::pool::raise;
@@ -30,22 +30,35 @@ pub(crate) struct Keyword {
 
 impl Keyword {
     fn new(option: &Arg) -> Option<Self> {
-        let numbers = [
-            TypeId::of::<u16>(),
-            TypeId::of::<u32>(),
-            TypeId::of::<u64>(),
-            TypeId::of::<f64>(),
-            TypeId::of::<Given>(),
-        ];
         Some(Self {
             name: keyword_name(option)?,
             help: option.get_help()?.to_string(),
             is_flag: !option.get_action().takes_values(),
-            is_number: numbers.iter().any(|number| option.get_value_parser().type_id() == *number),
+            is_number: number_wanted(option).is_some() || has_type::<Given>(option),
             repeats: matches!(option.get_action(), ArgAction::Append),
             splits: option.get_value_delimiter().is_some(),
         })
     }
+}
+
+fn has_type<T: 'static>(option: &Arg) -> bool {
+    option.get_value_parser().type_id() == TypeId::of::<T>()
+}
+
+/// What an option's number must be, if it takes one.
+fn number_wanted(option: &Arg) -> Option<String> {
+    let most = if has_type::<f64>(option) {
+        return Some("it must be a number".into());
+    } else if has_type::<u16>(option) {
+        u16::MAX.into()
+    } else if has_type::<u32>(option) {
+        u32::MAX.into()
+    } else if has_type::<u64>(option) {
+        u64::MAX
+    } else {
+        return None;
+    };
+    Some(format!("it must be a whole number that is neither negative nor over {most}"))
 }
 
 fn keyword_name(option: &Arg) -> Option<String> {
@@ -162,20 +175,28 @@ impl Values<'_, '_> {
         for (name, value) in self.by_name {
             let alone = [(&name, &value)].into_py_dict(name.py())?;
             depythonize::<T>(&alone)
-                .map_err(|error| self.invalid(&name.to_string(), &value, error))?;
+                .map_err(|error| self.unreadable(&name.to_string(), &value, error))?;
         }
         Ok(depythonize(self.by_name)?)
     }
 
     fn one<T: DeserializeOwned>(&self, name: &str, value: &Bound<PyAny>) -> PyResult<T> {
-        depythonize(value).map_err(|error| self.invalid(name, value, error))
+        depythonize(value).map_err(|error| self.unreadable(name, value, error))
+    }
+
+    fn option(&self, name: &str) -> Option<Arg> {
+        let mut options = self.command.options().into_iter();
+        options.find(|option| keyword_name(option).as_deref() == Some(name))
+    }
+
+    fn unreadable(&self, name: &str, value: &Bound<PyAny>, error: PythonizeError) -> PyErr {
+        let cause = self.option(name).as_ref().and_then(number_wanted);
+        self.invalid(name, value, cause.unwrap_or_else(|| error.to_string()))
     }
 
     /// An error in the command line's words.
     pub fn invalid(&self, name: &str, value: impl Display, cause: impl Display) -> PyErr {
-        let options = self.command.options();
-        let option = options.iter().find(|option| keyword_name(option).as_deref() == Some(name));
-        let option = option.map_or(name.into(), ToString::to_string);
+        let option = self.option(name).map_or(name.into(), |option| option.to_string());
         PyValueError::new_err(format!("invalid value '{value}' for '{option}': {cause}"))
     }
 }

@@ -10,7 +10,7 @@ use crate::FileError;
 
 /// A decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(try_from = "String", into = "String")]
 pub enum Mark {
     /// 1.5
     Point,
@@ -40,6 +40,8 @@ impl Mark {
         is_grouped.then(|| text.replace(self.other().sign(), ""))
     }
 }
+
+crate::stored_as_text!(Mark);
 
 impl FromStr for Mark {
     type Err = FileError;

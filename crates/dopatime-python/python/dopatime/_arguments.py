@@ -97,7 +97,7 @@ class Call:
         self, command: _core.Command, keywords: Mapping[str, Any], task: str | None = None, data: Any = None
     ) -> None:
         self.command = command
-        self.task = task
+        self.task = None if task is None else str(task)
         self.experiment: dict[str, Any] | None = None
         self.settings: list[Any] = []
         self.sweeps: list[Any] = []
