@@ -51,7 +51,7 @@ fn execute(cli: Cli, interruption: &Interruption) -> Result<()> {
     match action {
         Action::Run(request) => threads()?.install(|| {
             let shards = request.shard.map_or(1, Shard::count);
-            let run = Run::new(request, &Frames::new(), shards)?;
+            let run = Run::new(*request, &Frames::new(), shards)?;
             present(&run, None, &results, options, interruption)
         }),
         Action::Merge(folders) => threads()?.install(|| {

@@ -1,6 +1,6 @@
 //! Which files to read, and which of their rows.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -31,11 +31,4 @@ pub struct Reading {
     pub no_header: bool,
     /// The encoding of text files that have no byte order mark. It is otherwise guessed.
     pub encoding: Option<Encoding>,
-}
-
-impl Reading {
-    /// Every file that is read.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().chain(&self.join).map(PathBuf::as_path)
-    }
 }

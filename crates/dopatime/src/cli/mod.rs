@@ -20,7 +20,7 @@ use crate::request::{Command, Config, FitCommand, Request};
 const REPRODUCTION_FOLDER: &str = "reproduction";
 
 pub(crate) enum Action {
-    Run(Request),
+    Run(Box<Request>),
     Merge(Vec<PathBuf>),
     Schema,
     Completions(clap_complete::Shell),
@@ -43,7 +43,7 @@ impl Cli {
     /// Its request, unless it is `merge`, `schema` or `completions`.
     pub fn request(self) -> Result<Option<Request>> {
         Ok(match self.invocation()?.action {
-            Action::Run(request) => Some(request),
+            Action::Run(request) => Some(*request),
             Action::Merge(_) | Action::Schema | Action::Completions(_) => None,
         })
     }
@@ -57,7 +57,7 @@ impl Cli {
             Verb::Params { task, format } => {
                 let request = Request { task: Some(task), ..Command::Params.into() };
                 let results = ResultArgs { format, ..ResultArgs::default() };
-                Invocation { results, ..Action::Run(request).into() }
+                Invocation { results, ..Action::Run(Box::new(request)).into() }
             }
             Verb::Simulate { experiment, shard, common } => {
                 let request = experiment.request(Command::Simulate)?;
@@ -97,7 +97,11 @@ fn starting_from(config: Option<PathBuf>, command: Command) -> Request {
 impl Common {
     fn invoke(self, request: Request) -> Invocation {
         let request = Request { seed: self.seed, table: self.results.table.clone(), ..request };
-        Invocation { action: Action::Run(request), results: self.results, speed: self.speed }
+        Invocation {
+            action: Action::Run(Box::new(request)),
+            results: self.results,
+            speed: self.speed,
+        }
     }
 }
 

@@ -16,7 +16,7 @@ use dopatime_runner::{Options, Shard};
 use dopatime_tasks::data::{Dataset, Observations, Set, SkippedRow, label};
 use dopatime_tasks::{Datum, Rows};
 
-use super::{SKIPPED, in_waves, skipped_stream, without_folders};
+use super::{SKIPPED, in_waves, skipped_stream};
 use crate::job::{Job, Output, Part, ShardData, Source, Stream, TakePart, foreign_part};
 use crate::request::FitCommand;
 
@@ -166,7 +166,6 @@ impl Job for Fitting {
         let FitCommand { task, options, keywords } = &self.command;
         let Dataset { outline, sets, notes, skipped } =
             data::read(&task.layout, keywords, &options.selection(), frames)?;
-        let notes = without_folders(&notes, &options.reading.sources());
         self.summary = DataSummary { outline, notes };
         // A question that these sets cannot answer is refused before any of them is fitted.
         let unfitted = |set: &Set| Analysis { labels: set.labels.clone(), ..Analysis::default() };

@@ -1,6 +1,6 @@
 //! `dopatime import`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use dopatime_fit::Needs;
@@ -11,7 +11,7 @@ use dopatime_report::{Report, Section};
 use dopatime_runner::{Options, Shard};
 use dopatime_tasks::data::Outline;
 
-use super::{SKIPPED, skipped_stream, without_folders};
+use super::{SKIPPED, skipped_stream};
 use crate::job::{Job, Output, Part, Source, Stream, TakePart};
 use crate::request::{EventOptions, MedpcOptions};
 
@@ -62,15 +62,10 @@ impl Job for Import {
 
     fn load(&mut self, frames: &Frames) -> Result<Option<DataSummary>> {
         let cuts = self.cuts.clone();
-        let (mut imported, paths): (_, Vec<&Path>) = match &self.files {
-            Files::Medpc { layout, paths } => {
-                (layout.read(paths, cuts)?, paths.iter().map(PathBuf::as_path).collect())
-            }
-            Files::Events { columns, reading } => {
-                (columns.read(reading, frames, cuts)?, reading.paths().collect())
-            }
+        let imported = match &self.files {
+            Files::Medpc { layout, paths } => layout.read(paths, cuts)?,
+            Files::Events { columns, reading } => columns.read(reading, frames, cuts)?,
         };
-        imported.notes = without_folders(&imported.notes, &paths);
         let outline = Outline { digest: imported.digest(), ..Outline::default() };
         let summary = DataSummary { outline, notes: imported.notes.clone() };
         self.imported = Some(imported);

@@ -8,7 +8,6 @@ mod simulate;
 mod study;
 
 use std::ops::Range;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use dopatime_fit::Needs;
@@ -103,16 +102,4 @@ fn skipped_stream(skipped: &[SkippedRow]) -> Stream<'_> {
             _ => Ok(()),
         }),
     }
-}
-
-/// A reader's notes without the folders of the `files`, which a record or report must not give away.
-fn without_folders(notes: &[String], files: &[&Path]) -> Vec<String> {
-    let mut notes = notes.to_vec();
-    for file in files {
-        let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy();
-        for note in &mut notes {
-            *note = note.replace(&*file.to_string_lossy(), &name);
-        }
-    }
-    notes
 }
