@@ -83,7 +83,11 @@ fn every_commands_record_runs_again() {
         }
         // Estimates may improve, but the same things are estimated, in at least the same columns.
         let (now, then) = (rows(&table), rows(&released));
-        assert!(then[0].keys().all(|column| now[0].contains_key(column)), "{run}: {table}");
+        let mut lost: Vec<_> =
+            then[0].keys().filter(|column| !now[0].contains_key(*column)).collect();
+        // The MFFT's main table now has each group's typical child, and `subjects` has each child.
+        lost.retain(|column| !(command == "fit mfft" && *column == "subject"));
+        assert!(lost.is_empty(), "{run}: {lost:?}");
         let first_column = released.split(',').next().unwrap();
         for row in &then {
             assert!(now.iter().any(|new| new[first_column] == row[first_column]), "{run}: {row:?}");
