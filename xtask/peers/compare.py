@@ -2,9 +2,9 @@
 
     python compare.py PATH_TO_DOPATIME [PART [WORD...]]
 
-PART is headlines, bootstraps, experiments, interfaces, simulations or analyses. In the last two, words
-pick the cases whose names contain them. Speed is reported and never judged: the exit code is non-zero
-only when results disagree.
+PART is headlines, bootstraps, populations, experiments, interfaces, simulations or analyses. In the last
+two, words pick the cases whose names contain them, and populations takes a file of counts. Speed is
+reported and never judged: the exit code is non-zero only when results disagree.
 """
 
 import math
@@ -13,6 +13,7 @@ import sys
 from dataclasses import dataclass
 
 import cases
+import populations
 from baselines import STEPS
 from timing import HERE, SCRATCH, baseline, crates, heading, product, python, short, show, verdict
 
@@ -153,6 +154,7 @@ def main() -> None:
     parts = {
         "headlines": headlines,
         "bootstraps": bootstraps,
+        "populations": lambda: populations.compare(sys.argv[3:]),
         "experiments": experiments,
         "interfaces": interfaces,
         "simulations": lambda: cases.compare(cases.simulations(), sys.argv[3:]),

@@ -89,10 +89,10 @@ def python_command(arguments: str) -> Run:
     return python(call if "out" in keywords else f"{call}.table()")
 
 
-def baseline(script: str, arguments: str) -> dict[str, Any]:
+def baseline(script: str, arguments: str, repeats: int = 2) -> dict[str, Any]:
     """What a baseline says of itself, which leaves out start-up and compilation."""
     command = [sys.executable, "-B", str(HERE / script), *arguments.split()]
-    return min((json.loads(run(command, 1).output) for _ in range(2)), key=lambda one: one["seconds"])
+    return min((json.loads(run(command, 1).output) for _ in range(repeats)), key=lambda one: one["seconds"])
 
 
 def show(*cells: object) -> None:

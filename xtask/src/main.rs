@@ -8,7 +8,7 @@ cargo xtask reproduce [OPTIONS]   build dopatime, and run `dopatime reproduce` w
 cargo xtask bench [FILTER]        run the benchmarks, save them, and compare with the last run
     --save NAME                       save under a name
     --against NAME                    compare with that one, and save nothing
-    --peers                           compare with Numba, NumPy and SciPy instead (needs Python)
+    --peers                           compare with the Python baselines instead
 cargo xtask ci                    run every check and test (needs Python)";
 
 type Outcome<T = ()> = Result<T, String>;

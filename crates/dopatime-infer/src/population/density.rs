@@ -392,3 +392,45 @@ impl<'a> Density<'a> {
         scores
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use dopatime_math::Key;
+    use rand::RngExt;
+    use rand_distr::StandardNormal;
+
+    use super::super::{Column, Design, Role};
+    use super::*;
+    use crate::{Effort, Estimate, Link};
+
+    #[test]
+    fn the_gradient_is_that_of_the_density() {
+        let mut rng = Key::new(1).rng(0);
+        let mut normal = || rng.sample::<f64, _>(StandardNormal);
+        let factor = |name, values: &'static str| {
+            Column { name, role: Role::Factor(Vec::new()), values: values.split(' ').collect() }
+        };
+        let columns = [factor("group", "a a a a a b b b b"), factor("drug", "x y x y x x y x y")];
+        let design = Arc::new(Design::new(&[0, 0, 1, 1, 2, 3, 3, 4, 4], &columns, None).unwrap());
+        let estimates = [(); 9].map(|()| Estimate { se: Some(0.3 + normal().abs()), ..Estimate::new("x", normal()) });
+        let estimates = estimates.each_ref().map(Some);
+        let population = Population::of_estimates("x", Link::Identity, &estimates, design, &Effort::minimal());
+        let population = population.unwrap().unwrap();
+
+        let mut density = Density::new(&population);
+        let position: Vec<f64> = (0..density.dimensions()).map(|_| normal()).collect();
+        let mut gradient = position.clone();
+        density.log_density(&position, &mut gradient);
+        for (place, found) in gradient.into_iter().enumerate() {
+            let mut moved = |step: f64| {
+                let mut position = position.clone();
+                position[place] += step;
+                density.log_density(&position, &mut position.clone())
+            };
+            let difference = (moved(1e-6) - moved(-1e-6)) / 2e-6;
+            assert!((found - difference).abs() < 1e-6, "{place}: {found} {difference}");
+        }
+    }
+}
