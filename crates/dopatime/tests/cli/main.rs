@@ -6,6 +6,7 @@ mod fit;
 mod folders;
 mod import;
 mod inputs;
+mod population;
 mod reproduce;
 mod simulate;
 mod stored;
