@@ -27,8 +27,9 @@ pub trait Fitter: Send + Sync {
         effort: &Effort,
     ) -> Result<Vec<Population>, FitError>;
 
-    /// What is wrong with the `model` with this place whatever the data, if anything.
-    fn doubt(&self, _model: usize) -> Option<Status> {
+    /// What is wrong with the `model` with this place, for `cells` of this design whatever their
+    /// answers, if anything. Such a model cannot be the winner.
+    fn doubt(&self, _model: usize, _cells: &[&Analysis]) -> Option<Status> {
         None
     }
 }

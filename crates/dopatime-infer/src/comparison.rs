@@ -8,6 +8,8 @@ use crate::{Effort, Fit, Misfit, Term, redrawn};
 
 /// A model must have the lowest AIC in this share of resamples to be named the winner.
 const CONVINCING: f64 = 0.95;
+/// And it must lead by this much: a few subjects can all lean the same way by next to nothing.
+const LEAST_LEAD: f64 = 2.0;
 /// AICs that are closer than this are a tie.
 const TIE: f64 = 1e-6;
 
@@ -64,6 +66,8 @@ pub struct Rival {
     pub resampled: Vec<f64>,
     /// Where it misses the data, if it does.
     pub misfit: Option<Misfit>,
+    /// Whether a study of this design could not test it, whatever the answers.
+    pub is_untestable: bool,
 }
 
 impl Rival {
@@ -97,7 +101,8 @@ pub struct Standing {
     pub aic_weight: f64,
     /// The share of resamples in which it has the lowest AIC, if there are any.
     pub share_of_wins: Option<f64>,
-    /// Whether that share is at least 95%, and it does not miss the data.
+    /// Whether that share is at least 95%, its AIC leads by at least 2, the study could test it, and
+    /// it does not miss the data.
     pub winner: bool,
 }
 
@@ -119,12 +124,15 @@ pub fn compare(rivals: &[Rival]) -> Vec<Standing> {
 
     let standing = |model: usize| {
         let share_of_wins = (resamples > 0).then(|| f64::from(wins[model]) / resamples as f64);
-        let convincing = share_of_wins.is_some_and(|share| share >= CONVINCING);
+        let is_steady = share_of_wins.is_some_and(|share| share >= CONVINCING);
+        let mut others = (0..rivals.len()).filter(|&other| other != model);
+        let leads = others.all(|other| aics[other] - aics[model] >= LEAST_LEAD);
+        let is_sound = rivals[model].misfit.is_none() && !rivals[model].is_untestable;
         Standing {
             delta_aic: aics[model] - lowest,
             aic_weight: weights[model] / total_weight,
             share_of_wins,
-            winner: rivals.len() > 1 && convincing && rivals[model].misfit.is_none(),
+            winner: rivals.len() > 1 && is_steady && leads && is_sound,
         }
     };
     (0..rivals.len()).map(standing).collect()

@@ -90,7 +90,7 @@ impl Fitter for Theories {
         Ok(vec![self.0[model].population(&children, design.clone(), effort)?])
     }
 
-    fn doubt(&self, model: usize) -> Option<Status> {
+    fn doubt(&self, model: usize, _: &[&Analysis]) -> Option<Status> {
         self.0[model].doubt()
     }
 }

@@ -1,10 +1,12 @@
 //! The table of which model fits best.
 
-use dopatime_infer::{Fit, Rival, compare, lowest_aic};
+use dopatime_infer::{Check, Fit, Rival, compare, lowest_aic};
 use dopatime_runner::Table;
+use dopatime_tasks::data::label;
 use dopatime_tasks::{Datum, row};
 
 use super::groups::Tabulation;
+use super::populations::ModelPopulation;
 use super::sets::{FittedSets, labels};
 use super::table::{FitTable, labelled};
 use crate::{Analysis, FitError};
@@ -27,20 +29,20 @@ const COLUMNS: [&str; 13] = [
 
 /// The models' showing on some sets of data.
 #[derive(Default)]
-pub(super) struct Contest<'a> {
-    pub models: Vec<&'a str>,
-    pub rivals: Vec<Rival>,
+struct Contest<'a> {
+    models: Vec<&'a str>,
+    rivals: Vec<Rival>,
     /// The sets that it rests on.
-    pub sets: usize,
+    sets: usize,
     /// For each model, the sets in which its own fit has the lowest AIC.
-    pub lowest: Vec<u32>,
+    lowest: Vec<u32>,
     /// For each model, the p-value of its test of fit, if it has one test.
-    pub p_fit: Vec<Option<f64>>,
+    p_fit: Vec<Option<f64>>,
 }
 
 impl<'a> Contest<'a> {
     /// The sum of the sets' own fits, over those that every model could fit.
-    pub fn summed(analyses: &'a [Analysis]) -> Self {
+    fn summed(analyses: &'a [Analysis]) -> Self {
         let first = analyses.first().map_or(&[][..], |first| &first.fits);
         let models: Vec<_> = first.iter().map(|fit| &*fit.model).collect();
         let mut rivals = vec![Rival::default(); models.len()];
@@ -61,21 +63,37 @@ impl<'a> Contest<'a> {
         Self { models, rivals, sets, lowest, p_fit }
     }
 
-    /// The evidence of a `population`, beside the counts of the sets' `own` fits.
-    pub fn of_population(population: &Tabulation<'a>, own: &Self) -> Result<Self, FitError> {
+    /// The evidence of a whole `population`, beside the counts of its parts' `own` lowest AICs.
+    fn of_population(population: &Tabulation<'a>, own: &Self) -> Result<Self, FitError> {
         let mut contest = Self { sets: population.grouping.cells.len(), ..Self::default() };
         for model in population.models {
-            let check = model.check(population.effort)?;
+            let rival = model.of_trials()?.rival(population.effort)?;
+            contest.enter(model, rival, model.check(population.effort)?);
             let place = own.models.iter().position(|name| *name == model.name);
-            contest.models.push(&model.name);
-            contest.rivals.push(Rival {
-                misfit: check.misfit(),
-                ..model.of_trials()?.rival(population.effort)?
-            });
             contest.lowest.push(place.map_or(0, |place| own.lowest[place]));
-            contest.p_fit.push(check.p_fit());
         }
         Ok(contest)
+    }
+
+    /// The evidence of one `group` of a population. There is none if its subjects are in others too.
+    fn of_group(population: &Tabulation<'a>, group: usize) -> Result<Self, FitError> {
+        let mut contest = Self::default();
+        for model in population.models {
+            let rival = model.of_trials()?.rival_in(group, population.effort)?;
+            contest.sets = usize::from(rival.is_some());
+            let check = model.check(population.effort)?.of_group(group);
+            contest.enter(model, rival.unwrap_or_default(), &check);
+        }
+        let best = lowest_aic(&Vec::from_iter(contest.rivals.iter().map(Rival::aic)));
+        contest.lowest = (0..contest.models.len()).map(|model| u32::from(best == Some(model))).collect();
+        Ok(contest)
+    }
+
+    fn enter(&mut self, model: &'a ModelPopulation, rival: Rival, check: &Check) {
+        self.models.push(&model.name);
+        let is_untestable = model.doubt.is_some();
+        self.rivals.push(Rival { misfit: check.misfit(), is_untestable, ..rival });
+        self.p_fit.push(check.p_fit());
     }
 
     fn add_rows(&self, table: &mut Table, labels: &[Datum], scope: &str) {
@@ -99,8 +117,9 @@ impl<'a> Contest<'a> {
     }
 }
 
-/// Rows for each of the `sets`, if there are several, and then the `overall` ones.
-pub(super) fn table(sets: &FittedSets, overall: &Contest) -> Table {
+/// Rows for each of the `sets`, if there are several, and then the overall ones. Those are from the
+/// `population` of their trials if there is one, and else from the sum of their own fits.
+pub(super) fn of_sets(sets: &FittedSets, population: Option<&Tabulation>) -> Result<Table, FitError> {
     let mut table = labelled(FitTable::Comparison.name(), &sets.columns, COLUMNS);
     let mut shared = vec![Datum::Empty; sets.columns.len()];
     match sets.analyses {
@@ -112,6 +131,32 @@ pub(super) fn table(sets: &FittedSets, overall: &Contest) -> Table {
             }
         }
     }
+    let mut overall = Contest::summed(sets.analyses);
+    if let Some(population) = population {
+        overall = Contest::of_population(population, &overall)?;
+    }
     overall.add_rows(&mut table, &shared, "overall");
-    table
+    Ok(table)
+}
+
+/// The same for the groups of a `population` whose subjects are not fitted alone.
+pub(super) fn of_groups(population: &Tabulation) -> Result<Table, FitError> {
+    let factors = population.grouping.factors();
+    let mut table = labelled(FitTable::Comparison.name(), &factors, COLUMNS);
+    let mut shared = vec![Datum::Empty; factors.len()];
+    let models: Vec<&str> = population.models.iter().map(|model| &*model.name).collect();
+    let mut counts = Contest { lowest: vec![0; models.len()], models, ..Contest::default() };
+    for group in &population.grouping.groups {
+        let Some(in_design) = group.in_design else { continue };
+        let contest = Contest::of_group(population, in_design)?;
+        counts.lowest.iter_mut().zip(&contest.lowest).for_each(|(sum, own)| *sum += own);
+        let own: Vec<_> = group.labels.iter().map(|text| label(text)).collect();
+        if population.grouping.design.groups().len() == 1 {
+            shared = own;
+        } else {
+            contest.add_rows(&mut table, &own, "each");
+        }
+    }
+    Contest::of_population(population, &counts)?.add_rows(&mut table, &shared, "overall");
+    Ok(table)
 }

@@ -17,7 +17,6 @@ use dopatime_runner::Table;
 use dopatime_tasks::data::Outline;
 use indexmap::IndexMap;
 
-use self::comparison::Contest;
 use self::grouping::Grouping;
 use self::groups::Tabulation;
 use self::populations::{ModelPopulation, kept};
@@ -138,9 +137,14 @@ impl Results {
         }))
     }
 
+    /// Whether its task fits subjects only together.
+    fn has_no_own_fits(&self) -> bool {
+        self.analyses.iter().all(|analysis| analysis.fits.is_empty())
+    }
+
     /// What the main table has rows for.
     pub fn fitted_sets(&self, effort: &Effort) -> Result<FittedSets<'_>, FitError> {
-        if self.analyses.iter().all(|analysis| analysis.fits.is_empty())
+        if self.has_no_own_fits()
             && let Some(population) = self.population(effort)?
         {
             let analyses = kept(&self.typical, || population.typical_sets())?;
@@ -150,14 +154,14 @@ impl Results {
     }
 
     fn comparison(&self, effort: &Effort) -> Result<Table, FitError> {
-        let sets = self.fitted_sets(effort)?;
-        let mut overall = Contest::summed(sets.analyses);
-        if self.task.population == PopulationOf::Trials
-            && let Some(population) = self.population(effort)?
-        {
-            overall = Contest::of_population(&population, &overall)?;
+        let population = match self.task.population {
+            PopulationOf::Trials => self.population(effort)?,
+            PopulationOf::Estimates => None,
+        };
+        match population {
+            Some(population) if self.has_no_own_fits() => comparison::of_groups(&population),
+            _ => comparison::of_sets(&self.fitted_sets(effort)?, population.as_ref()),
         }
-        Ok(comparison::table(&sets, &overall))
     }
 
     /// One of its tables. Those of a population are empty if there can be none, and a note says why.

@@ -27,7 +27,7 @@ pub(super) struct ModelPopulation {
     pub name: String,
     /// One for the model's likelihood, or one for each of its estimates.
     pub populations: Vec<Population>,
-    /// What is wrong with it whatever the data, if anything.
+    /// What is wrong with it whatever the answers, if anything.
     pub doubt: Option<Status>,
     posteriors: OnceLock<Vec<Posterior>>,
     check: OnceLock<Check>,
@@ -46,7 +46,7 @@ impl ModelPopulation {
             Ok(Self {
                 name: name.into(),
                 populations: fitter.populations(model, &cells, &grouping.design, effort)?,
-                doubt: fitter.doubt(model),
+                doubt: fitter.doubt(model, &cells),
                 posteriors: OnceLock::new(),
                 check: OnceLock::new(),
             })

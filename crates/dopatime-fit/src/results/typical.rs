@@ -29,16 +29,10 @@ impl Tabulation<'_> {
                 if let Some(rival) = own.of_trials()?.rival_in(in_design, self.effort)? {
                     fit.log_likelihood = Some(rival.log_likelihood);
                     fit.parameters = rival.parameters;
-                    fit.resampled = rival
-                        .resampled
-                        .iter()
-                        .map(|own| own + f64::from(rival.parameters))
-                        .collect();
                 }
 
                 let check = own.check(self.effort)?.of_group(in_design);
                 fit.goodness.push(Estimate::new("p_fit", check.p_fit()));
-                fit.misfit = check.misfit().map(Box::new);
                 (analysis.observed, fit.curve) = check.curve().unzip();
                 analysis.fits.push(fit);
             }

@@ -144,7 +144,7 @@ impl Population {
             parameters,
             bic: f64::from(parameters) * observations.ln() - 2.0 * log_likelihood,
             resampled: resampled.map(|own| own - f64::from(parameters)).collect(),
-            misfit: None,
+            ..Rival::default()
         })
     }
 

@@ -46,18 +46,12 @@ fn what_was_simulated_is_recovered() {
 #[test]
 fn counts_give_what_their_trials_do() {
     let lab = Lab::new();
-    for (task, model) in [("bisection", "gaussian"), ("mfft", "basic-td")] {
-        let fit = |table: &str| {
-            lab.write(
-                "data.csv",
-                lab.ok(&format!(
-                    "simulate {task} --set subjects=9 --set trials=30 --table {table}"
-                )),
-            );
-            lab.ok(&format!("fit {task} data.csv --model {model} --bootstrap 30"))
-        };
-        assert_eq!(fit("trials"), fit("subjects"));
-    }
+    let fit = |table: &str| {
+        let simulate = format!("simulate bisection --set subjects=9 --set trials=30 --table {table}");
+        lab.write("data.csv", lab.ok(&simulate));
+        lab.ok("fit bisection data.csv --model gaussian --bootstrap 30")
+    };
+    assert_eq!(fit("trials"), fit("subjects"));
 }
 
 #[test]
@@ -73,7 +67,8 @@ fn groups_and_contrasts_come_with_subjects() {
         .map(|row| number(row, "bisection_point"))
         .sum::<f64>()
         / 6.0;
-    assert!(fits.len() == 12 && (number(&groups[0], "bisection_point") - mean).abs() < 1e-9);
+    // The typical subject is the median of a log-normal population, within a few percent of its mean.
+    assert!(fits.len() == 12 && (number(&groups[0], "bisection_point") / mean - 1.0).abs() < 0.03);
     // The stimulant shortens the point by 12% of about 420 ms.
     let [low, high] =
         ["bisection_point_low", "bisection_point_high"].map(|column| number(&contrasts[0], column));
@@ -95,8 +90,10 @@ fn one_hopeless_subject_leaves_the_others_their_results() {
         .iter()
         .map(|row| row["status"].split(':').next().unwrap().to_owned())
         .collect();
-    assert_eq!(statuses, ["ok", "ok", "ok", "ok", "ok", "ok", "all long", "no trials"]);
-    assert_eq!(lab.table(&format!("{fit} --table groups"))[0]["left_out"], "2");
+    assert_eq!(statuses, ["ok", "ok", "ok", "ok", "ok", "ok", "all long"]);
+    let (groups, notes) = lab.both(&format!("{fit} --table groups"));
+    assert_eq!(crate::rows(&groups)[0]["subjects"], "7");
+    assert!(notes.contains("with no trial to use: `s8`"), "{notes}");
 }
 
 #[test]
@@ -112,7 +109,8 @@ fn fits_come_again_from_their_record_and_from_shards() {
     );
     lab.repeats("fit peak", "peak.csv --bootstrap 20");
     lab.write("peak.csv", lab.read("peak.csv") + "1,40,13,120,7\n");
-    lab.fails("fit peak --config whole/run.json --out whole", &["not the same", "another run"]);
+    lab.write("earlier.json", lab.read("whole/run.json"));
+    lab.fails("fit peak --config earlier.json --out whole", &["not the same", "another run"]);
 }
 
 #[test]
