@@ -14,7 +14,9 @@ const MOST_WHOLE_INTERVALS: f64 = 16.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Fitting {
     link: Link,
-    /// On the link scale, the size of a large effect. The prior is centred on the default.
+    /// The value on which its prior is centred.
+    centre: f64,
+    /// On the link scale, the size of a large effect.
     scale: f64,
     /// The intervals over its range that a spline needs to follow accuracy.
     intervals: usize,
@@ -23,26 +25,30 @@ struct Fitting {
 }
 
 impl Fitting {
+    /// A theory's own parameters are centred halfway from the default to the paper's ADHD.
     fn of(parameter: &Parameter) -> Self {
-        let (link, scale, intervals, pole) = match parameter.name {
-            "detection" => (Link::Logit, 1.0, 8, Some(-0.02)),
-            "action_bias" => (Link::Identity, 0.5, 20, None),
-            "appetite_gain" => (Link::Floor, 1.5, 14, Some(-1.0)),
-            "memory_blur" => (Link::Floor, 0.03, 8, Some(-0.008)),
-            "start_delay" => (Link::Floor, 2.0, 8, None),
-            "tonic_dopamine" => (Link::Floor, 0.25, 14, Some(-0.4)),
-            "initial_dopamine" => (Link::Floor, 0.5, 12, Some(-1.0)),
-            "dopamine_setpoint" => (Link::Identity, 0.3, 18, Some(-1.0)),
-            "dopamine_tolerance" => (Link::Identity, 0.2, 14, Some(-0.5)),
-            "dopamine_retention" => (Link::Logit, 1.0, 16, Some(1.05)),
-            "reward" => (Link::Identity, 0.5, 10, Some(-0.3)),
-            "brittleness" | "report_brittleness" => (Link::Identity, 3.0, 10, Some(-2.0)),
-            "discount" => (Link::Identity, 0.1, 10, Some(1.05)),
-            "difficulty_alpha" | "difficulty_beta" => (Link::Identity, 0.5, 8, Some(-0.1)),
-            "pictures" => (Link::Identity, 3.0, 16, None),
-            _ => (Link::Identity, (parameter.usual.1 - parameter.usual.0) / 4.0, 10, None),
+        use Link::{Floor, Identity, Logit};
+        let default = parameter.default().number().unwrap_or(0.0);
+        let (least, most) = parameter.usual;
+        let (link, centre, scale, intervals, pole) = match parameter.name {
+            "detection" => (Logit, default, 0.75, 8, Some(-0.02)),
+            "action_bias" => (Identity, 0.5, 0.3, 20, None),
+            "appetite_gain" => (Floor, 1.0, 1.0, 14, Some(-1.0)),
+            "memory_blur" => (Floor, 0.02, 0.02, 8, Some(-0.008)),
+            "start_delay" => (Floor, 1.5, 1.25, 8, None),
+            "tonic_dopamine" => (Floor, default, 0.25, 14, Some(-0.4)),
+            "initial_dopamine" => (Floor, default, 0.5, 12, Some(-1.0)),
+            "dopamine_setpoint" => (Identity, default, 0.3, 18, Some(-1.0)),
+            "dopamine_tolerance" => (Identity, default, 0.2, 14, Some(-0.5)),
+            "dopamine_retention" => (Logit, default, 0.75, 16, Some(1.05)),
+            "reward" => (Identity, default, 0.5, 10, Some(-0.3)),
+            "brittleness" | "report_brittleness" => (Identity, default, 3.0, 10, Some(-2.0)),
+            "discount" => (Identity, default, 0.1, 10, Some(1.05)),
+            "difficulty_alpha" | "difficulty_beta" => (Identity, default, 0.5, 8, Some(-0.1)),
+            "pictures" => (Identity, default, 3.0, 16, None),
+            _ => (Identity, default, (most - least) / 4.0, 10, None),
         };
-        Self { link, scale, intervals, pole }
+        Self { link, centre, scale, intervals, pole }
     }
 }
 
@@ -124,18 +130,18 @@ impl Free {
 
     /// Its link, bounds and prior.
     pub(super) fn estimated(&self) -> infer::Parameter {
-        let Fitting { link, scale, .. } = Fitting::of(self.parameter);
+        let Fitting { link, centre, scale, .. } = Fitting::of(self.parameter);
         let Self { low, high, .. } = *self;
-        let default = self.parameter.default().number().unwrap_or(low).clamp(low, high);
+        let centre = centre.clamp(low, high);
         let name = self.name();
         let bounds = (low, high);
         if link == Link::Logit {
-            let share = ((default - low) / (high - low)).clamp(0.1, 0.9);
+            let share = ((centre - low) / (high - low)).clamp(0.1, 0.9);
             let centre = (share / (1.0 - share)).ln();
             return infer::Parameter { name, link, bounds, centre, scale };
         }
         // A range that the user has cut short does not end on an ordinary value.
         let link = if self.truly_ends_at(low) { link } else { Link::Identity };
-        infer::Parameter { name, link, bounds, centre: default, scale: scale.min(high - low) }
+        infer::Parameter { name, link, bounds, centre, scale: scale.min(high - low) }
     }
 }

@@ -6,6 +6,9 @@ use nalgebra::DMatrix;
 
 use super::grid::Axis;
 
+/// A weight this small is lost in single precision. Weights fall by 3.7 times with each node.
+const NEGLIGIBLE: f32 = 1e-8;
+
 /// The weights of four neighbouring B-splines, so far into an interval: for the value, and for its
 /// first and second derivatives.
 #[inline(always)]
@@ -71,10 +74,16 @@ fn along_axes(matrices: &[DMatrix<f32>], mut values: Vec<f32>) -> Vec<f32> {
     for matrix in matrices {
         let others = values.len() / matrix.ncols();
         let mut product = vec![0.0; others * matrix.nrows()];
-        for (other, line) in product.chunks_exact_mut(matrix.nrows()).enumerate() {
-            for (node, column) in matrix.as_slice().chunks_exact(matrix.nrows()).enumerate() {
-                let value = values[node * others + other];
-                line.iter_mut().zip(column).for_each(|(sum, weight)| *sum += weight * value);
+        let mut sums = vec![0.0; others];
+        for (row, weights) in matrix.row_iter().enumerate() {
+            sums.fill(0.0);
+            for (weight, slice) in weights.iter().zip(values.chunks_exact(others)) {
+                if weight.abs() > NEGLIGIBLE {
+                    sums.iter_mut().zip(slice).for_each(|(sum, value)| *sum += weight * value);
+                }
+            }
+            for (line, &sum) in product.chunks_exact_mut(matrix.nrows()).zip(&sums) {
+                line[row] = sum;
             }
         }
         values = product;
@@ -162,24 +171,59 @@ impl<const N: usize> Patch<'_, N> {
     /// The derivative of this order along each axis, by intervals.
     #[inline(always)]
     fn derivative(&self, orders: [usize; N]) -> f64 {
-        let weights: [_; N] = std::array::from_fn(|axis| self.weights[axis][orders[axis]]);
         // Along the last axis the coefficients lie side by side, so it is summed last.
-        let line = |start: usize| {
-            let line = &self.coefficients[start..start + 4];
-            std::array::from_fn(|i| f64::from(line[i]))
-        };
-        let along = |axis: usize, start: usize, inner: &dyn Fn(usize) -> [f64; 4]| {
-            weighted_sum(weights[axis], |i| inner(start + i * self.strides[axis]))
-        };
-        let plane = |start| along(N - 2, start, &line);
-        let cube = |start| along(N - 3, start, &plane);
         let sums = match N {
-            1 => line(0),
-            2 => plane(0),
-            3 => cube(0),
-            _ => along(0, 0, &cube),
+            1 => self.line(0),
+            2 => self.plane(orders, 0),
+            3 => self.cube(orders, 0),
+            _ => {
+                let [a, b, c, d] = self.starts(0, 0);
+                let cubes = [
+                    self.cube(orders, a),
+                    self.cube(orders, b),
+                    self.cube(orders, c),
+                    self.cube(orders, d),
+                ];
+                weighted_sum(self.weights[0][orders[0]], cubes)
+            }
         };
-        sums.iter().zip(weights[N - 1]).map(|(sum, weight)| sum * weight).sum()
+        let [a, b, c, d] = self.weights[N - 1][orders[N - 1]];
+        (a * sums[0] + c * sums[2]) + (b * sums[1] + d * sums[3])
+    }
+
+    /// The places of four neighbours along an `axis`.
+    #[inline(always)]
+    fn starts(&self, axis: usize, first: usize) -> [usize; 4] {
+        std::array::from_fn(|step| first + step * self.strides[axis])
+    }
+
+    #[inline(always)]
+    fn line(&self, start: usize) -> [f64; 4] {
+        let line = &self.coefficients[start..start + 4];
+        std::array::from_fn(|i| f64::from(line[i]))
+    }
+
+    /// Four lines, summed along the last axis but one.
+    #[inline(always)]
+    fn plane(&self, orders: [usize; N], start: usize) -> [f64; 4] {
+        let axis = N.saturating_sub(2);
+        let [a, b, c, d] = self.starts(axis, start);
+        let lines = [self.line(a), self.line(b), self.line(c), self.line(d)];
+        weighted_sum(self.weights[axis][orders[axis]], lines)
+    }
+
+    /// Four planes, summed along the axis before that.
+    #[inline(always)]
+    fn cube(&self, orders: [usize; N], start: usize) -> [f64; 4] {
+        let axis = N.saturating_sub(3);
+        let [a, b, c, d] = self.starts(axis, start);
+        let planes = [
+            self.plane(orders, a),
+            self.plane(orders, b),
+            self.plane(orders, c),
+            self.plane(orders, d),
+        ];
+        weighted_sum(self.weights[axis][orders[axis]], planes)
     }
 
     #[inline(always)]
@@ -187,13 +231,17 @@ impl<const N: usize> Patch<'_, N> {
         self.greatest + self.derivative([0; N])
     }
 
+    /// It is written out, and not a loop, so that the compiler shares the axes' common sums.
     #[inline(always)]
     pub fn gradient(&self) -> [f64; N] {
-        let mut gradient = self.slopes;
-        for (axis, slope) in gradient.iter_mut().enumerate() {
-            *slope *= self.derivative(std::array::from_fn(|other| usize::from(other == axis)));
-        }
-        gradient
+        let all = [self.slope(0), self.slope(1), self.slope(2), self.slope(3)];
+        std::array::from_fn(|axis| all[axis])
+    }
+
+    #[inline(always)]
+    fn slope(&self, axis: usize) -> f64 {
+        let Some(slope) = self.slopes.get(axis) else { return 0.0 };
+        slope * self.derivative(std::array::from_fn(|other| usize::from(other == axis)))
     }
 
     /// The second derivative by two parameters, as if the nodes were even in them.
@@ -205,12 +253,9 @@ impl<const N: usize> Patch<'_, N> {
 }
 
 #[inline(always)]
-fn weighted_sum(weights: [f64; 4], line: impl Fn(usize) -> [f64; 4]) -> [f64; 4] {
-    let mut sums = [0.0; 4];
-    for (index, weight) in weights.into_iter().enumerate() {
-        sums.iter_mut().zip(line(index)).for_each(|(sum, value)| *sum += weight * value);
-    }
-    sums
+fn weighted_sum(weights: [f64; 4], lines: [[f64; 4]; 4]) -> [f64; 4] {
+    let term = |line: usize, i: usize| weights[line] * lines[line][i];
+    std::array::from_fn(|i| (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)))
 }
 
 #[cfg(test)]

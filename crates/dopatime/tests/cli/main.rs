@@ -7,6 +7,7 @@ mod folders;
 mod import;
 mod inputs;
 mod population;
+mod mfft;
 mod reproduce;
 mod simulate;
 mod stored;
