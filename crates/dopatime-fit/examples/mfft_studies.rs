@@ -58,13 +58,14 @@ const USUAL: Study = Study {
     spread: 1.0,
     ordered: true,
 };
-const STUDIES: [Study; 9] = [
+const STUDIES: [Study; 10] = [
     USUAL,
     Study { name: "counts", ordered: false, ..USUAL },
     Study { name: "12 children", children: 12, ..USUAL },
     Study { name: "100 children", children: 100, ..USUAL },
     Study { name: "60 trials", trials: 60, ..USUAL },
     Study { name: "3 8 20 30 s", seconds: &[3, 8, 20, 30], ..USUAL },
+    Study { name: "5 15 s", seconds: &[5, 15], trials: 30, ..USUAL },
     Study { name: "10 s alone", seconds: &[10], trials: 60, ..USUAL },
     Study { name: "alike", spread: 0.0, ..USUAL },
     Study { name: "double SDs", spread: 2.0, ..USUAL },
@@ -147,7 +148,9 @@ fn winners(study: &Study, truth: usize, theories: &[Theory], seeds: u64) -> Resu
         let effort = effort(seed);
         let mut rivals = Vec::new();
         for theory in theories {
-            rivals.push(fit(theory, &children, &effort)?.rival(&effort)?);
+            let mut rival = fit(theory, &children, &effort)?.rival(&effort)?;
+            rival.is_untestable = theory.doubt_among(theories, study.seconds.len()).is_some();
+            rivals.push(rival);
         }
         let aics: Vec<_> = rivals.iter().map(|rival| rival.aic()).collect();
         Ok(Conclusion {
@@ -166,11 +169,12 @@ fn winners(study: &Study, truth: usize, theories: &[Theory], seeds: u64) -> Resu
     Ok(vec![shares.join(",")])
 }
 
+/// To save time, the sampler makes only its first attempt.
 fn coverage(study: &Study, truth: usize, theories: &[Theory], seeds: u64) -> Result<Vec<String>> {
     let estimate = |seed| {
-        let effort = Effort { draws: 250, ..effort(seed) };
+        let effort = Effort { draws: 500, ..effort(seed) };
         let population = fit(&theories[truth], &study.simulate(TRUTHS[truth], seed)?, &effort)?;
-        Ok(population.posterior(&effort)?.typical(0).summary())
+        Ok(population.posterior_unless(&effort, || Ok(true))?.typical(0).summary())
     };
     let all: Vec<_> = (1..=seeds).into_par_iter().map(estimate).collect::<Result<_>>()?;
     let mut rows = Vec::new();

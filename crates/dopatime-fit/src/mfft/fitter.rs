@@ -1,5 +1,6 @@
 //! The theories that a user has chosen, ready to be fitted.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
@@ -90,7 +91,9 @@ impl Fitter for Theories {
         Ok(vec![self.0[model].population(&children, design.clone(), effort)?])
     }
 
-    fn doubt(&self, model: usize, _: &[&Analysis]) -> Option<Status> {
-        self.0[model].doubt()
+    fn doubt(&self, model: usize, cells: &[&Analysis]) -> Option<Status> {
+        let points = cells.iter().flat_map(|cell| &cell.observed);
+        let lengths = BTreeSet::from_iter(points.map(|point| point.x as u32));
+        self.0[model].doubt_among(&self.0, lengths.len())
     }
 }

@@ -28,17 +28,33 @@ impl Theory {
         (!idle.is_empty()).then(|| unidentified(&idle, reason))
     }
 
-    /// Why one child's `answers` could not, whatever they were.
-    fn doubt_for(&self, answers: &Answers) -> Option<Status> {
-        let is_ordered = answers.blocks.iter().any(|block| matches!(block, Block::Ordered(_)));
-        let order_tells = is_ordered && self.table.has_appetite();
+    /// Why data with so many `lengths` of trial could not, unless their order tells more.
+    fn too_few_lengths(&self, lengths: usize) -> Option<Status> {
         let names: Vec<_> = self.free().iter().map(|free| free.name()).collect();
         let reason = format!(
-            "{} parameters need as many trial lengths, and there are {}",
-            names.len(),
-            answers.lengths
+            "{} parameters need as many trial lengths, and there are {lengths}",
+            names.len()
         );
-        (names.len() > answers.lengths && !order_tells).then(|| unidentified(&names, reason))
+        (names.len() > lengths).then(|| unidentified(&names, reason))
+    }
+
+    /// Why a population that is tested at so many `lengths` could not pin it down, or could not tell
+    /// it from its `rivals`.
+    ///
+    /// Without appetite, all that a theory says of a child is its accuracy at each length. A rival
+    /// with parameters to spare can say the same, and would lose only by its penalty.
+    pub fn doubt_among(&self, rivals: &[Self], lengths: usize) -> Option<Status> {
+        if self.table.has_appetite() {
+            return self.doubt();
+        }
+        let mimicked = || {
+            let mimics =
+                |rival: &&Self| !rival.table.has_appetite() && rival.free().len() > lengths;
+            let rival = rivals.iter().find(mimics).filter(|_| self.free().len() == lengths)?;
+            let reason = format!("{lengths} trial length(s) cannot tell it from {}", rival.name);
+            Some(unidentified(&[], reason))
+        };
+        self.doubt().or_else(|| self.too_few_lengths(lengths)).or_else(mimicked)
     }
 }
 
@@ -49,7 +65,10 @@ pub(super) fn status<const N: usize>(
     optimum: &Optimum<N>,
     nodes: &[f64],
 ) -> Status {
-    if let Some(doubt) = theory.doubt().or_else(|| theory.doubt_for(answers)) {
+    let is_ordered = answers.blocks.iter().any(|block| matches!(block, Block::Ordered(_)));
+    let order_tells = is_ordered && theory.table.has_appetite();
+    let too_few = theory.too_few_lengths(answers.lengths).filter(|_| !order_tells);
+    if let Some(doubt) = theory.doubt().or(too_few) {
         return doubt;
     }
     let mut least = optimum.at;

@@ -1,6 +1,6 @@
 //! Fits of one theory, for programs that have their data in hand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
@@ -84,7 +84,9 @@ impl Scores {
         let mut fit = Fit::new(&theory.name, trials, population.parameter_count(), &[]);
         fit.log_likelihood = Some(population.log_evidences().iter().sum());
         fit.estimates = posterior.typical(0).summary();
-        let doubt = theory.doubt().or_else(|| posterior.doubt_of(0));
+        let lengths = self.children.iter().flat_map(|child| child.by_length().into_keys());
+        let doubt = theory.doubt_among(&[], BTreeSet::from_iter(lengths).len());
+        let doubt = doubt.or_else(|| posterior.doubt_of(0));
         fit.status = doubt.unwrap_or(posterior.status);
         if fit.status != Status::Ok {
             fit.estimates.iter_mut().for_each(|estimate| estimate.interval = None);

@@ -98,7 +98,7 @@ impl Tabulation<'_> {
             return Ok(doubt.clone());
         }
         let sampler = sampler_status(posteriors);
-        if sampler != Status::Ok || self.of == PopulationOf::Estimates {
+        if self.of == PopulationOf::Estimates {
             return Ok(sampler);
         }
         let check = model.check(self.effort)?;
@@ -106,7 +106,8 @@ impl Tabulation<'_> {
         let misfit = places().find_map(|group| misfit_status(&check.of_group(group)));
         let own =
             || places().find_map(|group| posteriors.iter().find_map(|one| one.doubt_of(group)));
-        Ok(misfit.or_else(own).unwrap_or(Status::Ok))
+        let unsettled = (sampler != Status::Ok).then_some(sampler);
+        Ok(misfit.or(unsettled).or_else(own).unwrap_or(Status::Ok))
     }
 
     /// By group, the draws of its typical subject in each of a `model`'s populations.

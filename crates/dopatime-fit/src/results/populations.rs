@@ -56,7 +56,13 @@ impl ModelPopulation {
 
     /// The posterior of each of its populations.
     pub fn posteriors(&self, effort: &Effort) -> Result<&[Posterior], Stopped> {
-        let sample = |population: &Population| population.posterior(&effort.named("population"));
+        let sample = |population: &Population| {
+            let is_rejected = || {
+                let check = || kept(&self.check, || population.check(effort));
+                Ok(self.doubt.is_some() || check()?.misfit().is_some())
+            };
+            population.posterior_unless(&effort.named("population"), is_rejected)
+        };
         Ok(kept(&self.posteriors, || self.populations.par_iter().map(sample).collect())?)
     }
 

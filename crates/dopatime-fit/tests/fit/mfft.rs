@@ -1,7 +1,9 @@
 //! The MFFT's likelihood against the simulator, and fits of one child.
 
 use dopatime_fit::infer::{Likelihood, SingleFit};
-use dopatime_fit::mfft::{Answer, Answers, Block, Child, Count, Free, THEORIES, Theory};
+use dopatime_fit::mfft::{
+    Answer, Answers, Block, Child, Count, Free, Score, Scores, THEORIES, Theory,
+};
 use dopatime_fit::{Effort, Status};
 use dopatime_math::Key;
 use dopatime_runner::{Experiment, Options};
@@ -267,4 +269,25 @@ fn every_parameter_can_be_freed_and_extreme_data_have_finite_fits() {
             assert!((least..=most).contains(&fit.estimates[0].value.unwrap()), "{free}");
         }
     }
+}
+
+#[test]
+fn the_scores_of_several_children_are_a_population() {
+    // Half are able and half are not, which one child's likelihood could hardly allow.
+    let correct = |subject: u32| if subject.is_multiple_of(2) { [17, 19, 19] } else { [9, 11, 12] };
+    let scores = (0..20).flat_map(|subject| {
+        let score = move |(seconds, correct)| Score { subject, seconds, correct, trials: 20 };
+        [5, 10, 15].into_iter().zip(correct(subject)).map(score)
+    });
+    let all: Vec<_> = scores.collect();
+    let scores = Scores::new(all.clone()).unwrap();
+    let ability = published("ability");
+    let fit = scores.fit(&ability, &Effort::minimal()).unwrap();
+    assert_eq!((fit.parameters, fit.trials), (2, 1200));
+    assert!((0.04..0.3).contains(&fit.value("detection").unwrap()));
+    let as_one = Scores::new(all.iter().map(|&score| Score { subject: 0, ..score })).unwrap();
+    assert!(
+        fit.aic().unwrap()
+            < as_one.fit(&ability, &Effort::minimal()).unwrap().aic().unwrap() - 50.0
+    );
 }

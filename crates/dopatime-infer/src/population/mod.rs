@@ -172,9 +172,19 @@ impl Population {
 
     /// Samples the posterior. With no resamples in `effort`, it is the best values alone.
     pub fn posterior(&self, effort: &Effort) -> Result<Posterior, Stopped> {
+        self.posterior_unless(effort, || Ok(false))
+    }
+
+    /// [`posterior`](Self::posterior), but the sampler does not try again for a model that
+    /// `is_rejected`. That is asked only if an attempt fails.
+    pub fn posterior_unless(
+        &self,
+        effort: &Effort,
+        is_rejected: impl Fn() -> Result<bool, Stopped>,
+    ) -> Result<Posterior, Stopped> {
         if effort.resamples == 0 {
             return Ok(Posterior::at_best(self));
         }
-        sampler::sample(self, effort)
+        sampler::sample(self, effort, is_rejected)
     }
 }

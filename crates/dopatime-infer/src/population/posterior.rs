@@ -21,7 +21,6 @@ pub(super) struct Draws {
     /// For some of the draws, each cell's scores.
     pub cell_scores: Vec<Vec<[f32; MAX_FREE]>>,
     pub divergences: usize,
-    pub steps: u64,
 }
 
 /// The posterior of one term of one parameter, on its link scale.

@@ -19,6 +19,13 @@ use crate::{Effort, MAX_DRAWS, MIN_DRAWS, Status};
 pub const CHAINS: usize = 4;
 /// Chains that agree have an R-hat of at most this.
 const AGREEMENT: f64 = 1.01;
+/// With this many effective draws, sound chains nearly always agree.
+const ENOUGH_DRAWS: f64 = 800.0;
+/// So rare a divergence cannot move a 95% interval.
+const TRANSITIONS_PER_DIVERGENCE: usize = 1000;
+/// The bounds on trying harder.
+const ATTEMPTS: u64 = 3;
+const MOST_THINNING: usize = 12;
 /// A chain tries this many starting points.
 const STARTS: usize = 20;
 
@@ -32,12 +39,22 @@ struct Attempt {
     thinning: usize,
 }
 
-/// Each is tried only if the one before it diverged, or its chains disagreed.
-const ATTEMPTS: [Attempt; 3] = [
-    Attempt { warmup: 200, acceptance: 0.8, thinning: 1 },
-    Attempt { warmup: 500, acceptance: 0.93, thinning: 2 },
-    Attempt { warmup: 1000, acceptance: 0.99, thinning: 3 },
-];
+impl Attempt {
+    const FIRST: Self = Self { warmup: 200, acceptance: 0.8, thinning: 1 };
+
+    /// The next, after this one had these `faults`. Divergences call for smaller steps, and chains
+    /// that disagree for more of them.
+    fn after(self, faults: &Faults) -> Self {
+        let mut next = Self { warmup: 2 * self.warmup, ..self };
+        if faults.diverges {
+            next.acceptance = 1.0 - (1.0 - self.acceptance) / 3.0;
+        }
+        let shortfall = ENOUGH_DRAWS / faults.least_ess;
+        let more = if faults.r_hat > AGREEMENT { shortfall.max(2.0) } else { shortfall.max(1.0) };
+        next.thinning = ((self.thinning as f64 * more).ceil() as usize).min(MOST_THINNING);
+        next
+    }
+}
 
 /// The density as nuts-rs takes it.
 struct Target<'a> {
@@ -109,7 +126,6 @@ fn chain(density: &Density, attempt: Attempt, effort: &Effort, mut rng: Stream) 
     for step in 0..draws * attempt.thinning {
         let (position, progress) = sampler.draw().ok()?;
         kept.divergences += usize::from(progress.diverging);
-        kept.steps += progress.num_steps;
         if step % attempt.thinning == 0 {
             kept.values.push(density.values(&position));
         }
@@ -120,22 +136,52 @@ fn chain(density: &Density, attempt: Attempt, effort: &Effort, mut rng: Stream) 
     Some(kept)
 }
 
-/// What is wrong with a posterior's draws, if anything.
-fn fault(posterior: &Posterior, divergences: usize) -> Option<String> {
-    let r_hat = posterior.terms().iter().filter_map(|term| term.r_hat).fold(1.0, f64::max);
-    if r_hat > AGREEMENT {
-        Some(format!("not converged: the chains disagree, with an r_hat of {r_hat:.3}"))
-    } else {
-        (divergences > 0)
-            .then(|| format!("not converged: the sampler diverged {divergences} time(s)"))
+/// The diagnostics of one attempt.
+struct Faults {
+    /// The greatest of any term.
+    r_hat: f64,
+    least_ess: f64,
+    divergences: usize,
+    /// Whether those are too many.
+    diverges: bool,
+}
+
+impl Faults {
+    fn of(posterior: &Posterior, divergences: usize, transitions: usize) -> Self {
+        let terms = || posterior.terms().iter();
+        Self {
+            r_hat: terms().filter_map(|term| term.r_hat).fold(1.0, f64::max),
+            least_ess: terms().filter_map(|term| term.ess).fold(f64::INFINITY, f64::min),
+            divergences,
+            diverges: divergences * TRANSITIONS_PER_DIVERGENCE > transitions,
+        }
+    }
+
+    fn status(&self) -> Status {
+        let Self { r_hat, divergences, .. } = *self;
+        if r_hat > AGREEMENT {
+            Status::doubtful(format!(
+                "not converged: the chains disagree, with an r_hat of {r_hat:.3}"
+            ))
+        } else if self.diverges {
+            Status::doubtful(format!("not converged: the sampler diverged {divergences} time(s)"))
+        } else {
+            Status::Ok
+        }
     }
 }
 
-pub(super) fn sample(population: &Population, effort: &Effort) -> Result<Posterior, Stopped> {
+/// Samples, and after a faulty attempt tries harder unless the model `is_rejected`.
+pub(super) fn sample(
+    population: &Population,
+    effort: &Effort,
+    is_rejected: impl Fn() -> Result<bool, Stopped>,
+) -> Result<Posterior, Stopped> {
     let density = Density::new(population);
     let mut posterior = Posterior::at_best(population);
     posterior.status = Status::doubtful("not converged: the sampler could not start");
-    for (number, attempt) in (0..).zip(ATTEMPTS) {
+    let mut attempt = Attempt::FIRST;
+    for number in 0..ATTEMPTS {
         let key = effort.key.named("chain").with(number);
         let run = |chain_number| chain(&density, attempt, effort, key.rng(chain_number));
         let chains: Option<Vec<Draws>> =
@@ -143,17 +189,14 @@ pub(super) fn sample(population: &Population, effort: &Effort) -> Result<Posteri
         effort.cancel.check()?;
         let Some(chains) = chains else { continue };
         let divergences = chains.iter().map(|chain| chain.divergences).sum();
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "attempt {number}: steps {:?} div {divergences}",
-                chains.iter().map(|c| c.steps).collect::<Vec<_>>()
-            );
-        }
+        let draws: usize = chains.iter().map(|chain| chain.values.len()).sum();
         posterior = Posterior::from_chains(population, chains);
-        match fault(&posterior, divergences) {
-            Some(fault) => posterior.status = Status::Doubtful(fault),
-            None => break,
+        let faults = Faults::of(&posterior, divergences, draws * attempt.thinning);
+        posterior.status = faults.status();
+        if posterior.status == Status::Ok || is_rejected()? {
+            break;
         }
+        attempt = attempt.after(&faults);
     }
     Ok(posterior)
 }

@@ -41,7 +41,9 @@ fn differences_between_children_are_not_taken_for_appetite() {
         let rows = overall(&simulated(arguments), "data.csv --subject subject");
         assert_eq!(rows.len(), 4);
         assert!(winner(&rows).is_none_or(|winner| winner == truth), "{arguments}: {rows:?}");
-        assert!(delta_aic(&rows, truth) < delta_aic(&rows, "state-regulation"), "{arguments}");
+        // Appetite frees two more values than ability, so chance may put it a little ahead.
+        let behind = delta_aic(&rows, truth) - delta_aic(&rows, "state-regulation");
+        assert!(behind < if truth == "ability" { 5.2 } else { 0.0 }, "{arguments}: {behind}");
     }
 }
 
@@ -52,21 +54,30 @@ fn appetite_wins_where_it_is_true_and_is_estimated_from_everyone() {
 
     let command = "fit mfft data.csv --by group --subject subject --model state-regulation";
     let rows = lab.table(&format!("{command} --table groups"));
-    let gain = |group: &str| {
-        rows.iter().find(|row| row["group"] == group && row["quantity"] == "appetite_gain").unwrap()
-    };
     for (group, truth) in [("adhd", 2.3), ("control", 0.0)] {
-        assert_holds(gain(group), "mean", truth);
-        // The standard error is about 0.1.
-        assert!((number(gain(group), "mean") - truth).abs() < 0.3);
-        assert_eq!([&gain(group)["subjects"], &gain(group)["left_out"]], ["30", "0"]);
+        let row = rows.iter().find(|row| row["group"] == group).unwrap();
+        assert_holds(row, "appetite_gain", truth);
+        // The standard error is about 0.15.
+        assert!((number(row, "appetite_gain") - truth).abs() < 0.3, "{row:?}");
+        assert_eq!([&row["subjects"], &row["left_out"], &row["status"]], ["30", "0", "ok"]);
     }
+}
+
+#[test]
+fn one_length_of_trial_names_no_winner_among_theories_that_it_cannot_tell_apart() {
+    let lab = simulated("--config varied-deficit.toml --set trial_seconds=10 --table trials");
+    assert_eq!(winner(&overall(&lab, "data.csv")), None);
+    let fits = lab.table("fit mfft data.csv --bootstrap 0");
+    let doubted = fits.iter().filter(|fit| fit["status"].contains("trial length"));
+    let doubted: Vec<_> = doubted.map(|fit| &fit["model"]).collect();
+    assert_eq!(doubted, ["ability", "basic-td", "cognitive-deficit"]);
 }
 
 #[test]
 fn a_stimulant_is_within_its_interval() {
     let lab = simulated("--config varied-stimulant.toml --table trials");
-    let fit = lab.table("fit mfft data.csv --free appetite_gain,tonic_dopamine,detection").remove(0);
+    let fit =
+        lab.table("fit mfft data.csv --free appetite_gain,tonic_dopamine,detection").remove(0);
     assert_holds(&fit, "tonic_dopamine", 0.2);
 }
 
@@ -82,7 +93,9 @@ fn no_theory_wins_on_data_that_none_can_make() {
 
 #[test]
 fn the_longest_trials_that_are_simulated_can_be_fitted() {
-    let lab = simulated("mfft --set trial_seconds=5,1000,100000 --set subjects=4 --set trials=20 --table trials");
+    let lab = simulated(
+        "mfft --set trial_seconds=5,1000,100000 --set subjects=4 --set trials=20 --table trials",
+    );
     let fits = lab.table("fit mfft data.csv --model ability --bootstrap 0");
     // Only the 80 short trials tell of ability, which has a standard error of 0.05.
     assert!((number(&fits[0], "detection") - 0.25).abs() < 0.15);
