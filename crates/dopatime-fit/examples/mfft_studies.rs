@@ -25,7 +25,7 @@ struct Varied {
     sd: f64,
 }
 
-const DETECTION: Varied = Varied { name: "detection", mean: 0.25, sd: 0.1 };
+const LOW_ABILITY: Varied = Varied { name: "detection", mean: 0.1, sd: 0.08 };
 
 /// What varies besides detection under each of the default [`THEORIES`].
 const TRUTHS: [&[Varied]; 4] = [
@@ -44,6 +44,7 @@ struct Study {
     children: u32,
     trials: u32,
     seconds: &'static [u32],
+    detection: Varied,
     /// Every SD is multiplied by this.
     spread: f64,
     /// Whether the fits see the order of trials, or only counts.
@@ -55,10 +56,11 @@ const USUAL: Study = Study {
     children: 30,
     trials: 20,
     seconds: &[5, 10, 15],
+    detection: Varied { name: "detection", mean: 0.25, sd: 0.1 },
     spread: 1.0,
     ordered: true,
 };
-const STUDIES: [Study; 10] = [
+const STUDIES: [Study; 12] = [
     USUAL,
     Study { name: "counts", ordered: false, ..USUAL },
     Study { name: "12 children", children: 12, ..USUAL },
@@ -67,6 +69,8 @@ const STUDIES: [Study; 10] = [
     Study { name: "3 8 20 30 s", seconds: &[3, 8, 20, 30], ..USUAL },
     Study { name: "5 15 s", seconds: &[5, 15], trials: 30, ..USUAL },
     Study { name: "10 s alone", seconds: &[10], trials: 60, ..USUAL },
+    Study { name: "low detection", detection: LOW_ABILITY, ..USUAL },
+    Study { name: "low detection in 100", detection: LOW_ABILITY, children: 100, ..USUAL },
     Study { name: "alike", spread: 0.0, ..USUAL },
     Study { name: "double SDs", spread: 2.0, ..USUAL },
 ];
@@ -77,7 +81,7 @@ impl Study {
         experiment.seed = seed;
         experiment.set("subjects", self.children)?.set("trials", self.trials)?;
         experiment.set("trial_seconds", Value::from(self.seconds))?;
-        for &Varied { name, mean, sd } in truth.iter().chain([&DETECTION]) {
+        for &Varied { name, mean, sd } in truth.iter().chain([&self.detection]) {
             experiment.set(name, Setting::Normal { mean, sd: sd * self.spread })?;
         }
         Ok(experiment)

@@ -31,7 +31,7 @@ impl Fitting {
         let default = parameter.default().number().unwrap_or(0.0);
         let (least, most) = parameter.usual;
         let (link, centre, scale, intervals, pole) = match parameter.name {
-            "detection" => (Logit, default, 0.75, 8, Some(-0.02)),
+            "detection" => (Floor, default, 0.15, 8, Some(-0.02)),
             "action_bias" => (Identity, 0.5, 0.3, 20, None),
             "appetite_gain" => (Floor, 1.0, 1.0, 14, Some(-1.0)),
             "memory_blur" => (Floor, 0.02, 0.02, 8, Some(-0.008)),
