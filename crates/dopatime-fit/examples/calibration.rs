@@ -7,9 +7,9 @@ use std::sync::Arc;
 use dopatime_fit::bisection::{Counts, Curve, Lapse, MAX_LAPSE, Psychometric, Shape};
 use dopatime_fit::infer::population::{Column, Design, Population, Role};
 use dopatime_fit::{Effort, Estimate, Status};
-use dopatime_math::{Key, Stream, logistic};
 use dopatime_math::rand::RngExt;
 use dopatime_math::rand_distr::{Binomial, StandardNormal};
+use dopatime_math::{Key, Stream, logistic};
 use rayon::prelude::*;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -36,16 +36,53 @@ struct Study {
 }
 
 const STUDIES: [Study; 6] = [
-    Study { name: "12, within subjects", subjects: [12, 12], paired: true, effect: 0.1, spread: [1.0; 2] },
-    Study { name: "40, within subjects", subjects: [40, 40], paired: true, effect: 0.1, spread: [1.0; 2] },
-    Study { name: "12, within subjects, no effect", subjects: [12, 12], paired: true, effect: 0.0, spread: [1.0; 2] },
-    Study { name: "groups of 28 and 12, the smaller twice as varied", subjects: [28, 12], paired: false, effect: 0.1, spread: [0.75, 1.5] },
-    Study { name: "groups of 8 and 4, no effect", subjects: [8, 4], paired: false, effect: 0.0, spread: [1.0; 2] },
-    Study { name: "12 who are all alike, no effect", subjects: [12, 12], paired: true, effect: 0.0, spread: [0.0; 2] },
+    Study {
+        name: "12, within subjects",
+        subjects: [12, 12],
+        paired: true,
+        effect: 0.1,
+        spread: [1.0; 2],
+    },
+    Study {
+        name: "40, within subjects",
+        subjects: [40, 40],
+        paired: true,
+        effect: 0.1,
+        spread: [1.0; 2],
+    },
+    Study {
+        name: "12, within subjects, no effect",
+        subjects: [12, 12],
+        paired: true,
+        effect: 0.0,
+        spread: [1.0; 2],
+    },
+    Study {
+        name: "groups of 28 and 12, the smaller twice as varied",
+        subjects: [28, 12],
+        paired: false,
+        effect: 0.1,
+        spread: [0.75, 1.5],
+    },
+    Study {
+        name: "groups of 8 and 4, no effect",
+        subjects: [8, 4],
+        paired: false,
+        effect: 0.0,
+        spread: [1.0; 2],
+    },
+    Study {
+        name: "12 who are all alike, no effect",
+        subjects: [12, 12],
+        paired: true,
+        effect: 0.0,
+        spread: [0.0; 2],
+    },
 ];
 
 fn answers([location, cv, lapse]: [f64; 3], rng: &mut Stream) -> Outcome<Counts> {
-    let curve = Curve::new(Shape::LogGaussian, location.exp(), cv.exp(), MAX_LAPSE * logistic(lapse))?;
+    let curve =
+        Curve::new(Shape::LogGaussian, location.exp(), cv.exp(), MAX_LAPSE * logistic(lapse))?;
     let mut rows = Vec::new();
     for duration in DURATIONS {
         rows.push((duration, rng.sample(Binomial::new(TRIALS, curve.p_long(duration))?), TRIALS));
@@ -93,7 +130,10 @@ impl Study {
         let mut intervals = Vec::new();
         for (name, first) in CHECKED.into_iter().zip(TYPICAL) {
             let holds = |estimates: &[Estimate], truth: f64| {
-                let interval = estimates.iter().find(|estimate| estimate.name == name).and_then(|own| own.interval);
+                let interval = estimates
+                    .iter()
+                    .find(|estimate| estimate.name == name)
+                    .and_then(|own| own.interval);
                 interval.is_some_and(|(low, high)| (low..=high).contains(&truth))
             };
             let second = (first + self.effect).exp();

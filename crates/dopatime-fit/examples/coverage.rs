@@ -1,9 +1,8 @@
-//! Measures how often 95% intervals hold the truth, on synthetic subjects, for one task or all.
+//! Measures how often 95% intervals hold the truth, on synthetic subjects of bisection.
 
 use dopatime_fit::bisection::{Counts, Curve, Lapse, Shape};
-use dopatime_fit::{Effort, Fit, peak};
+use dopatime_fit::{Effort, Fit};
 use dopatime_math::Key;
-use dopatime_runner::{Experiment, Options, Table};
 use rand::RngExt;
 use rand_distr::Binomial;
 use rayon::prelude::*;
@@ -33,14 +32,7 @@ fn report(
     Ok(())
 }
 
-fn simulate(task: &str, seed: u32, settings: &[(&str, f64)], table: &str) -> Outcome<Table> {
-    let mut experiment = Experiment::new(task)?;
-    experiment.seed = seed.into();
-    settings.iter().try_for_each(|&(name, value)| experiment.set(name, value).map(drop))?;
-    Ok(experiment.plan()?.table(table, &Options::default())?)
-}
-
-fn bisection() -> Outcome<()> {
+fn main() -> Outcome<()> {
     let durations = [2, 3, 4, 5, 6, 7, 8].map(f64::from);
     for shape in Shape::ALL {
         for (lapse, rate, trials) in [
@@ -74,50 +66,4 @@ fn bisection() -> Outcome<()> {
         }
     }
     Ok(())
-}
-
-fn peak() -> Outcome<()> {
-    let fit = |run, trials, shape, effort: &Effort| {
-        let table = simulate(
-            "peak",
-            run,
-            &[("interval", 60.0), ("memory", 60.0), ("trials", trials)],
-            "responses",
-        )?;
-        let mut trials = peak::Trials::default();
-        for (trial, time) in table.numbers("trial").into_iter().zip(table.column("time")) {
-            if trial as usize > trials.len() {
-                trials.begin(180.0)?;
-            }
-            _ = time.number().map(|time| trials.respond(time));
-        }
-        Outcome::Ok(peak::analyse(&trials, &[shape], None, effort)?.fits.remove(0))
-    };
-    for shape in peak::Shape::ALL {
-        // The truth is what a very long session gives.
-        let long = fit(u32::MAX, 100_000.0, shape, &Effort::minimal())?;
-        let truth =
-            ["peak_time", "width", "mean_start", "mean_stop", "memory", "cv", "generalisation"]
-                .into_iter()
-                .filter_map(|name| Some((name, long.value(name)?)));
-        for trials in [20.0, 100.0] {
-            report(
-                &format!("peak, {}, {trials} trials", shape.name()),
-                &Vec::from_iter(truth.clone()),
-                500,
-                |run, effort| fit(run, trials, shape, effort),
-            )?;
-        }
-    }
-    Ok(())
-}
-
-fn main() -> Outcome<()> {
-    type Part = (&'static str, fn() -> Outcome<()>);
-    let (only, parts): (_, [Part; 2]) =
-        (std::env::args().nth(1), [("bisection", bisection), ("peak", peak)]);
-    parts
-        .iter()
-        .filter(|(name, _)| only.as_ref().is_none_or(|only| only == name))
-        .try_for_each(|(_, part)| part())
 }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub struct Measures {
     /// The trials that they rest on.
     pub trials: u64,
+    /// The trials that could have been measured, but were not timed.
+    #[serde(default)]
+    pub untimed: u64,
     /// Each measure.
     pub estimates: Vec<Estimate>,
 }
@@ -52,6 +55,8 @@ pub struct Analysis {
     pub rows: Vec<Observation>,
     /// What the single trials come to.
     pub measures: Measures,
+    /// What a fitted model's single trials come to, if the task simulates them and curves were asked for.
+    pub simulated: Option<Measures>,
     /// The first trials, if the task draws them and a figure was asked for.
     pub raster: Option<Raster>,
 }
@@ -60,5 +65,10 @@ impl Analysis {
     /// Fits, with the curve of their data.
     pub fn new(fits: Vec<Fit>, observed: Vec<Observed>) -> Self {
         Self { fits, observed, ..Self::default() }
+    }
+
+    /// The estimate with this `name` from the `model` with this place, or else the measure.
+    pub fn estimate(&self, model: usize, name: &str) -> Option<&Estimate> {
+        self.fits.get(model)?.estimate(name).or_else(|| self.measures.estimate(name))
     }
 }

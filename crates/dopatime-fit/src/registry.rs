@@ -17,6 +17,16 @@ pub trait Fitter: Send + Sync {
     /// Analyses one set of data. The analysis has no labels yet.
     fn analyse(&self, observations: &Observations, effort: &Effort) -> Result<Analysis, FitError>;
 
+    /// Gives the values of each of a set's trials, in order, if its task has a [`TrialTable`].
+    fn trial_rows(&self, _set: &Observations, _rows: &mut TrialRows) -> Result<(), FitError> {
+        Ok(())
+    }
+
+    /// What the user should know of its `analyses`.
+    fn notes(&self, _analyses: &[Analysis]) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Fits the `model` with this place to the `cells` of a population. That gives one population of
     /// their trials, or one for each estimate, as [`FitTask::population`] says.
     fn populations(
@@ -26,6 +36,16 @@ pub trait Fitter: Send + Sync {
         design: &Arc<Design>,
         effort: &Effort,
     ) -> Result<Vec<Population>, FitError>;
+
+    /// A population for each of the `cells`' measures. They need no model, so all models share them.
+    fn measure_populations(
+        &self,
+        _cells: &[&Analysis],
+        _design: &Arc<Design>,
+        _effort: &Effort,
+    ) -> Result<Vec<Population>, FitError> {
+        Ok(Vec::new())
+    }
 
     /// What is wrong with the `model` with this place, for `cells` of this design whatever their
     /// answers, if anything. Such a model cannot be the winner.
@@ -81,8 +101,6 @@ pub type TrialRows<'a> = dyn FnMut(&[Datum]) -> Result<(), Stopped> + 'a;
 pub struct TrialTable {
     /// Its columns, after those that name a trial.
     pub columns: &'static [&'static str],
-    /// Gives the values in those columns for each of a set's trials, in order.
-    pub rows: fn(&Observations, &mut TrialRows) -> Result<(), FitError>,
 }
 
 type Build = fn(&[&str], &Keywords, u64) -> Result<Arc<dyn Fitter>, FitError>;

@@ -51,10 +51,11 @@ impl AnalysisV1 {
             let named = correlations.map(|(pair, r)| Estimate { name: pair.name.into(), ..r });
             Measures {
                 trials: runs.trials,
+                untimed: 0,
                 estimates: runs.means.into_iter().chain(named).collect(),
             }
         });
         let raster = (!raster.is_empty()).then(|| peak::raster(raster));
-        Analysis { labels, fits, observed, rows, measures, raster }
+        Analysis { labels, fits, observed, rows, measures, simulated: None, raster }
     }
 }

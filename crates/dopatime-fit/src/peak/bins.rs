@@ -9,7 +9,7 @@ use crate::FitError;
 use crate::error::require;
 
 /// More trials than this are dealt into this many blocks, and the blocks are resampled.
-pub(super) const BLOCKS: usize = 250;
+const BLOCKS: usize = 250;
 const DEFAULT_BINS: f64 = 240.0;
 const MAX_BINS: f64 = 10_000.0;
 
@@ -55,6 +55,8 @@ pub struct Bins {
     /// The longest trial, in the data's unit.
     pub(super) length: f64,
     pub(super) trials: usize,
+    /// The reinforced interval, if it is known.
+    pub(super) interval: Option<f64>,
     /// Each bin's middle.
     pub(super) times: Vec<Time>,
     /// What is resampled: single trials or, if there are many, sets of them.
@@ -148,7 +150,7 @@ impl Bins {
         let whole = Block::sum(&blocks, std::iter::repeat(1.0));
         let middle = |[from, to]: &[f64; 2]| (from + to + grid.tick.unwrap_or(0.0)) / 2.0 / length;
         let times = grid.spans.iter().map(middle).map(Time::new).collect();
-        Ok(Self { length, trials: trials.len(), times, blocks, whole })
+        Ok(Self { length, trials: trials.len(), interval: trials.interval(), times, blocks, whole })
     }
 
     /// The sum of a resample of the blocks.

@@ -1,14 +1,15 @@
 //! The mean response curve, by Poisson likelihood.
 
 use dopatime_infer::{
-    Intervals, LEAST_EXPECTED, Likelihood, Link, Observed, Optimum, Parameter, Score, SingleFit,
-    Status, Tolerances, Verdict, count_information, maximise,
+    FEWEST_RESAMPLED, Intervals, LEAST_EXPECTED, Likelihood, Link, Observed, Optimum, Parameter,
+    Score, SingleFit, Status, Tolerances, Verdict, count_information, maximise,
 };
 use dopatime_math::Stream;
 use statrs::function::gamma::ln_gamma;
 
 use super::bins::{Bins, Block, Time};
 use super::models::{Landmarks, Peak, Shape, gaussian::Gaussian, with_peak};
+use super::presence::rises_and_falls;
 use super::starts::guesses;
 
 /// A peak must lower the deviance by this many times the dispersion. In steady random responding,
@@ -20,7 +21,12 @@ const LOG_GAINS: (f64, f64) = (-20.0, 20.0);
 /// What a fit of this `shape` reports.
 pub(super) fn estimate_names(shape: Shape) -> Vec<&'static str> {
     let own = with_peak!(shape, P => P::ESTIMATES);
-    [&["peak_time", "width", "height", "base", "ramp"], own].concat()
+    [
+        &["peak_time", "width", "height", "base", "ramp"],
+        own,
+        &["peak_over_interval", "width_over_peak"],
+    ]
+    .concat()
 }
 
 /// rate(t) = base + ramp·t + gain·shape(t).
@@ -86,7 +92,10 @@ impl<'a> MeanCurve<'a> {
         starts
     }
 
-    fn estimates_with<P: Peak>(&self, [base, ramp, log_gain, form @ ..]: [f64; 6]) -> Vec<f64> {
+    fn estimates_with<P: Peak>(
+        &self,
+        [base, ramp, log_gain, form @ ..]: [f64; 6],
+    ) -> Vec<Option<f64>> {
         let length = self.bins.length;
         let rate = self.mean_rate / length;
         let peak = P::new(form);
@@ -96,20 +105,24 @@ impl<'a> MeanCurve<'a> {
         let mut estimates =
             vec![time * length, width * length, height, rate * base, rate * ramp / length];
         estimates.extend(P::estimates(form, length));
-        estimates
+        let peak_over_interval = self.bins.interval.map(|interval| time * length / interval);
+        estimates.into_iter().map(Some).chain([peak_over_interval, Some(width / time)]).collect()
     }
 
-    /// The log-likelihood of the best line with no peak on it.
-    fn without_peak(&self, data: &Block) -> f64 {
+    /// Whether an `optimum` is far likelier than the best line with no peak on it.
+    fn beats_line(&self, optimum: &Optimum<6>, data: &Block) -> bool {
         let start = [1.0, 0.0, LOG_GAINS.0, 0.0, 0.0, 0.0];
         let mut bounds = start.map(|fixed| (fixed, fixed));
         let [base, ramp, ..] = self.parameters();
         bounds[..2].copy_from_slice(&[base.bounds, ramp.bounds]);
-        maximise(start, &bounds, 1e-4, |at| self.score_with::<Gaussian>(at, data)).value
+        let line = maximise(start, &bounds, 1e-4, |at| self.score_with::<Gaussian>(at, data));
+        let deviance = -2.0 * optimum.value;
+        let dispersion = (deviance / self.bins.times.len() as f64).max(1.0);
+        2.0 * (optimum.value - line.value) >= RELIABLE * dispersion
     }
 
-    /// Only the shape's parameters can be on a bound that matters. The least spread or window is
-    /// ordinary, and the earliest location is not.
+    /// Only the shape's parameters can be on a bound that matters. The least window gives a
+    /// bell, which is as sound a curve as any. The least spread is ordinary, and the earliest location is not.
     fn status(&self, [_, _, _, form @ ..]: [f64; 6]) -> Status {
         let [_, _, _, parameters @ ..] = self.parameters();
         let free = || parameters.iter().zip(form).filter(|(parameter, _)| parameter.is_free());
@@ -120,8 +133,10 @@ impl<'a> MeanCurve<'a> {
             (None, Some((parameter, _))) if *parameter == parameters[0] => {
                 Status::on_bound(parameter.name)
             }
-            (None, Some((parameter, _))) => Status::Floor(parameter.name.into()),
-            (None, None) => Status::Ok,
+            (None, Some((parameter, _))) if *parameter == parameters[1] => {
+                Status::Floor(parameter.name.into())
+            }
+            (None, _) => Status::Ok,
         }
     }
 }
@@ -160,7 +175,7 @@ impl Likelihood<6> for MeanCurve<'_> {
     }
 
     fn estimates(&self, at: [f64; 6]) -> Vec<Option<f64>> {
-        with_peak!(self.shape, P => self.estimates_with::<P>(at)).into_iter().map(Some).collect()
+        with_peak!(self.shape, P => self.estimates_with::<P>(at))
     }
 }
 
@@ -204,11 +219,15 @@ impl SingleFit<6> for MeanCurve<'_> {
     }
 
     fn judge(&self, optimum: &Optimum<6>, data: &Block) -> Verdict {
-        let deviance = -2.0 * optimum.value;
-        let dispersion = (deviance / self.bins.times.len() as f64).max(1.0);
-        if 2.0 * (optimum.value - self.without_peak(data)) < RELIABLE * dispersion {
+        let [_, _, _, form @ ..] = optimum.at;
+        let peak = with_peak!(self.shape, P => P::new(form).landmarks());
+        let is_testable = self.bins.trials >= FEWEST_RESAMPLED;
+        if !self.beats_line(optimum, data) || (is_testable && !rises_and_falls(self.bins, peak)) {
             let reason = "no peak: responding does not rise and fall reliably";
             return Verdict::Absent(Status::doubtful(reason));
+        }
+        if !is_testable {
+            return Verdict::Fitted(Status::doubtful("too few trials to tell a peak from a bout"));
         }
         Verdict::Fitted(self.status(optimum.at))
     }

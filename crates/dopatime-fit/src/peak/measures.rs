@@ -1,22 +1,28 @@
-//! What the runs of many trials come to: their means and correlations.
+//! What the runs of timed trials come to. None of it depends on a curve.
 
-use dopatime_infer::stats::{Moments, Sample};
-use dopatime_infer::{Effort, Estimate, FEWEST_RESAMPLED, redrawn};
-use dopatime_tasks::data::{Trials, label};
-use dopatime_tasks::{Stopped, row};
+use dopatime_infer::stats::{Moments, Sample, Z_95, critical_t};
+use dopatime_infer::{Effort, Estimate, Link};
+use dopatime_tasks::Stopped;
+use dopatime_tasks::data::Trials;
 
-use super::bins::BLOCKS;
-use super::runs::{MEASURES, runs};
-use crate::results::{cells, with_interval};
-use crate::{Measures, TaskTable, labelled};
+use super::runs::Run;
+use super::sums::Sums;
+use super::timed::{Divided, TimedAt};
+use crate::Measures;
+
+/// With fewer timed trials than this, no measure has an interval. No median could have one.
+pub(super) const FEWEST_TIMED: usize = 6;
 
 pub(super) const MEANS: [&str; 4] = ["mean_start", "mean_stop", "mean_spread", "mean_middle"];
+const MEDIANS: [&str; 4] = ["median_start", "median_stop", "median_spread", "median_middle"];
+const SDS: [&str; 4] = ["sd_start", "sd_stop", "sd_spread", "sd_middle"];
+const CVS: [&str; 4] = ["cv_start", "cv_stop", "cv_spread", "cv_middle"];
 
-/// Two of [`MEASURES`] that are correlated, by their places there.
+/// Two of [`MEASURES`](super::MEASURES) that are correlated, by their places there.
 pub(crate) struct Pair {
     pub name: &'static str,
-    first: usize,
-    second: usize,
+    pub first: usize,
+    pub second: usize,
 }
 
 pub(crate) const CORRELATIONS: [Pair; 6] = [
@@ -28,102 +34,151 @@ pub(crate) const CORRELATIONS: [Pair; 6] = [
     Pair { name: "r_spread_middle", first: 2, second: 3 },
 ];
 
-/// Sums over some runs.
-#[derive(Clone, Copy, Default)]
-struct Sums {
-    measures: [Moments; 4],
-    /// Of each pair's sum, whose variance gives their covariance.
-    pairs: [Moments; 6],
+/// Every measure's name, with its link in a population.
+pub(super) fn names() -> impl Iterator<Item = (&'static str, Link)> {
+    let positive = [MEANS, MEDIANS, SDS, CVS].into_iter().flatten().map(|name| (name, Link::Log));
+    positive.chain(CORRELATIONS.iter().map(|pair| (pair.name, Link::Logit)))
 }
 
-impl Sums {
-    fn push(&mut self, values: [f64; 4]) {
-        for (moments, value) in self.measures.iter_mut().zip(values) {
-            moments.push(value);
-        }
-        for (moments, pair) in self.pairs.iter_mut().zip(&CORRELATIONS) {
-            moments.push(values[pair.first] + values[pair.second]);
+/// Those that enter a population. A median would say what its mean does, less precisely.
+pub(super) fn pooled_names() -> impl Iterator<Item = (&'static str, Link)> {
+    names().filter(|(name, _)| !MEDIANS.contains(name))
+}
+
+/// The kinds of statistic. Each has a scale on which its error is nearly normal.
+#[derive(Clone, Copy)]
+enum Kind {
+    Mean,
+    /// An SD or a CV, on the log scale.
+    Variability,
+    /// On the scale of Fisher's z.
+    Correlation,
+}
+
+impl Kind {
+    fn scaled(self, value: f64) -> f64 {
+        match self {
+            Self::Mean => value,
+            Self::Variability => value.ln(),
+            Self::Correlation => value.atanh(),
         }
     }
 
-    fn merged<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
-        let mut sum = Self::default();
-        for more in all {
-            sum.measures.iter_mut().zip(more.measures).for_each(|(sum, more)| sum.merge(more));
-            sum.pairs.iter_mut().zip(more.pairs).for_each(|(sum, more)| sum.merge(more));
+    fn unscaled(self, scaled: f64) -> f64 {
+        match self {
+            Self::Mean => scaled.max(0.0),
+            Self::Variability => scaled.exp(),
+            Self::Correlation => scaled.tanh(),
         }
-        sum
     }
 
-    fn mean(&self, measure: usize) -> Option<f64> {
-        let moments = self.measures[measure];
-        (moments.count > 0.0).then_some(moments.mean)
+    /// The change in a `value` for a small change on the scale.
+    fn derivative(self, value: f64) -> f64 {
+        match self {
+            Self::Mean => 1.0,
+            Self::Variability => value,
+            Self::Correlation => 1.0 - value * value,
+        }
     }
 
-    fn correlation(&self, pair: usize) -> Option<f64> {
-        let first = self.measures[CORRELATIONS[pair].first];
-        let second = self.measures[CORRELATIONS[pair].second];
-        let covariance = (self.pairs[pair].variance() - first.variance() - second.variance()) / 2.0;
-        let r = covariance / (first.variance() * second.variance()).sqrt();
-        (first.count > 2.0 && first.varies() && second.varies()).then_some(r.clamp(-1.0, 1.0))
+    /// The standard error on the scale for normal data. Trials whose own is less are likelier to lack
+    /// their rare extremes than to have none.
+    fn least_error(self, trials: f64) -> f64 {
+        match self {
+            Self::Mean => 0.0,
+            Self::Variability => (2.0 * (trials - 1.0)).sqrt().recip(),
+            Self::Correlation => (trials - 3.0).sqrt().recip(),
+        }
+    }
+
+    /// The degrees of freedom of a standard error. Starts and stops have long tails, which make it
+    /// less certain than for normal data, and most of all that of an SD.
+    fn freedom(self, trials: f64) -> f64 {
+        match self {
+            Self::Mean | Self::Correlation => (trials - 1.0) / 2.0,
+            Self::Variability => 2.0 + trials / 10.0,
+        }
     }
 }
 
-/// The mean of each of [`MEASURES`], and then the correlation of each pair of them, over the trials
-/// that have a run. Intervals come from resampling those trials.
-pub fn measures(trials: &Trials, effort: &Effort) -> Result<Measures, Stopped> {
-    let mut blocks = Vec::<Sums>::new();
-    let mut count = 0;
-    for run in runs(trials).flatten() {
-        blocks.resize((count + 1).min(BLOCKS), Sums::default());
-        blocks[count % BLOCKS].push(run.measures());
-        count += 1;
-    }
-    let whole = Sums::merged(blocks.iter());
-    let resampled = if count < FEWEST_RESAMPLED {
-        Vec::new()
-    } else {
-        effort.resample(|rng| Sums::merged(redrawn(&blocks, rng)))?
-    };
+/// A set's timed runs.
+struct Timed<'a> {
+    runs: &'a [Run],
+    sums: Sums,
+    wants_intervals: bool,
+}
 
-    let estimate = |name, (least, most): (f64, f64), statistic: &dyn Fn(&Sums) -> Option<f64>| {
-        let value = statistic(&whole);
-        let sample = Sample::from_iter(resampled.iter().filter_map(statistic));
-        let interval = value.and_then(|value| sample.stretched(value, blocks.len()));
-        Estimate {
-            interval: interval.map(|(low, high)| (low.max(least), high.min(most))),
-            se: value.and(sample.robust_sd()),
-            ..Estimate::new(name, value)
+impl Timed<'_> {
+    /// A `statistic`, with the standard error that leaving out each trial in turn gives.
+    fn jackknifed(
+        &self,
+        name: &'static str,
+        kind: Kind,
+        statistic: impl Fn(&Sums) -> Option<f64>,
+    ) -> Estimate {
+        let mut estimate = Estimate::new(name, statistic(&self.sums));
+        let Some(value) = estimate.value.filter(|_| self.wants_intervals) else { return estimate };
+        let without =
+            |&run: &Run| statistic(&self.sums.without(run)).map(|value| kind.scaled(value));
+        let Some(others) = self.runs.iter().map(without).collect::<Option<Moments>>() else {
+            return estimate;
+        };
+        let trials = others.count;
+        let own_error = (trials - 1.0) * (others.variance() / trials).sqrt();
+        let error = own_error.max(kind.least_error(trials));
+        if !(own_error.is_finite() && error.is_finite()) {
+            return estimate;
         }
-    };
+        estimate.se = Some(error * kind.derivative(value));
+        if self.runs.len() >= FEWEST_TIMED {
+            let margin = critical_t(0.05, kind.freedom(trials)) * error;
+            let low = kind.unscaled(kind.scaled(value) - margin);
+            let high = kind.unscaled(kind.scaled(value) + margin);
+            estimate.interval = high.is_finite().then_some((low, high));
+        }
+        estimate
+    }
+
+    /// A median, between the ranks that hold it 95% of the time whatever the distribution.
+    fn median(&self, name: &'static str, measure: usize) -> Estimate {
+        let sample = Sample::from_iter(self.runs.iter().map(|run| run.measures()[measure]));
+        let values = sample.values();
+        let mut estimate = Estimate::new(name, (!values.is_empty()).then(|| sample.quantile(0.5)));
+        if self.wants_intervals && values.len() >= FEWEST_TIMED {
+            let trials = values.len() as f64;
+            let rank = ((trials + 1.0 - Z_95 * trials.sqrt()) / 2.0) as usize;
+            let (low, high) = (values[rank - 1], values[values.len() - rank]);
+            estimate.interval = Some((low, high));
+            estimate.se = Some((high - low) / (2.0 * Z_95));
+        }
+        estimate
+    }
+}
+
+/// The mean, median, SD and CV of each of [`MEASURES`](super::MEASURES), and the correlation of each
+/// pair of them, over the trials that are timed by this `rule`.
+pub fn measures(trials: &Trials, rule: TimedAt, effort: &Effort) -> Result<Measures, Stopped> {
+    effort.cancel.check()?;
+    let Divided { timed: runs, untimed } = Divided::new(trials, rule);
+    let timed =
+        Timed { runs: &runs, sums: Sums::new(&runs), wants_intervals: effort.resamples > 0 };
     let mut estimates = Vec::new();
-    for (index, name) in MEANS.into_iter().enumerate() {
-        estimates.push(estimate(name, (0.0, f64::MAX), &|sums| sums.mean(index)));
+    for (measure, name) in MEANS.into_iter().enumerate() {
+        estimates.push(timed.jackknifed(name, Kind::Mean, |sums| sums.mean(measure)));
     }
-    for (index, pair) in CORRELATIONS.iter().enumerate() {
-        estimates.push(estimate(pair.name, (-1.0, 1.0), &|sums| sums.correlation(index)));
+    for (measure, name) in MEDIANS.into_iter().enumerate() {
+        estimates.push(timed.median(name, measure));
     }
-    Ok(Measures { trials: count as u64, estimates })
+    for (measure, name) in SDS.into_iter().enumerate() {
+        estimates.push(timed.jackknifed(name, Kind::Variability, |sums| sums.sd(measure)));
+    }
+    for (measure, name) in CVS.into_iter().enumerate() {
+        let cv = |sums: &Sums| Some(sums.sd(measure)? / sums.mean(measure)?);
+        estimates.push(timed.jackknifed(name, Kind::Variability, cv));
+    }
+    for Pair { name, first, second } in CORRELATIONS {
+        let correlation = |sums: &Sums| sums.correlation(first, second);
+        estimates.push(timed.jackknifed(name, Kind::Correlation, correlation));
+    }
+    Ok(Measures { trials: runs.len() as u64, untimed: untimed.len() as u64, estimates })
 }
-
-pub(super) const CORRELATION_TABLE: TaskTable = TaskTable {
-    name: "correlations",
-    heading: "Correlations",
-    about: "Between the measures of single trials that have four responses or more.",
-    has_intervals: true,
-    make: |results| {
-        let own = ["first", "second", "trials"].map(String::from).into_iter();
-        let columns = own.chain(with_interval("correlation"));
-        let mut table = labelled("correlations", &results.outline().columns, columns);
-        for analysis in results.analyses() {
-            for pair in &CORRELATIONS {
-                let labels = analysis.labels.iter().map(|text| label(text));
-                let trials = analysis.measures.trials as i64;
-                let own = row![MEASURES[pair.first], MEASURES[pair.second], trials];
-                table.push(labels.chain(own).chain(cells(analysis.measures.estimate(pair.name))));
-            }
-        }
-        table
-    },
-    sketch: |_| Vec::new(),
-};

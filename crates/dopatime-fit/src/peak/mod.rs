@@ -17,32 +17,38 @@
 
 mod bins;
 mod columns;
+mod fitter;
 mod likelihood;
 mod measures;
 mod models;
 mod planning;
+mod population;
+mod presence;
 mod runs;
+mod simulation;
 mod starts;
-mod superimposition;
+mod sums;
+mod tables;
+mod timed;
+mod widening;
 
 use std::sync::Arc;
 
-use dopatime_infer::Link;
-use dopatime_infer::population::{Design, Population};
 use dopatime_tasks::Axis;
 pub use dopatime_tasks::data::Trials;
-use dopatime_tasks::data::{Keyword, KeywordKind, Observations};
+use dopatime_tasks::data::{Keyword, KeywordKind};
 
 pub use self::bins::Bins;
-use self::likelihood::MeanCurve;
+use self::fitter::PeakFitter;
+pub use self::fitter::{Method, analyse};
 pub(crate) use self::measures::CORRELATIONS;
 pub use self::measures::measures;
 pub use self::models::Shape;
 pub(crate) use self::runs::raster;
 pub use self::runs::{MEASURES, Run, runs};
-pub use self::superimposition::{aligned, eta_squared};
-use crate::registry::fit_each;
-use crate::{Analysis, CurveKind, Detail, Effort, Fit, FitError, FitTask, Fitter, PopulationOf};
+pub use self::tables::superimposition::{aligned, eta_squared};
+pub use self::timed::TimedAt;
+use crate::{CurveKind, FitTask, PopulationOf, TrialTable};
 
 const BIN: Keyword = Keyword {
     name: "bin",
@@ -51,16 +57,24 @@ const BIN: Keyword = Keyword {
     help: "The width of the mean curve's bins, in the unit of the times (default: a 240th of a trial)",
 };
 
+const TIMED_AT: Keyword = Keyword {
+    name: "timed_at",
+    kind: KeywordKind::Text,
+    placeholder: "interval|middle|none",
+    help: "The time that a run must span for its trial to count as timed (default: interval)",
+};
+
 pub(crate) static FIT: FitTask = FitTask {
     name: "peak",
     title: "Peak procedure",
     about: "Single trials' starts and stops, and the mean response curve",
     example: "dopatime simulate peak --set trials=100 --table responses | dopatime fit peak -",
     definitions: "The mean rate is base + ramp·t + a peak. peak_time and width, which is at half height, are the peak's own. \
-                  A trial's start and stop bound the run with the most responses beyond the trial's mean rate. Intervals \
-                  are 95%, from resampling trials. Responses within a trial are not independent, so AIC alone is falsely certain.",
+                  A trial's start and stop bound the run with the most responses beyond the trial's mean rate, and their \
+                  means are of timed trials. Intervals are 95%, from resampling trials. Responses within a trial are \
+                  not independent, so AIC alone is falsely certain.",
     layout: columns::LAYOUT,
-    settings: &[BIN],
+    settings: &[BIN, TIMED_AT],
     models: Shape::NAMES,
     default_models: 2,
     axes: [
@@ -69,84 +83,15 @@ pub(crate) static FIT: FitTask = FitTask {
     ],
     curve: CurveKind::Rate,
     population: PopulationOf::Estimates,
-    own_tables: &[measures::CORRELATION_TABLE, superimposition::TABLE],
-    trial_table: Some(runs::TRIAL_TABLE),
+    own_tables: tables::TABLES,
+    trial_table: Some(TrialTable { columns: timed::TRIAL_COLUMNS }),
     planning: &planning::PeakPlanning,
     build: |named, settings, _| {
         let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
-        Ok(Arc::new(Models {
+        let timed_at = settings.text(&TIMED_AT).map(TimedAt::named).transpose()?;
+        Ok(Arc::new(PeakFitter {
             shapes: shapes.collect::<Result<_, _>>()?,
-            bin: settings.number(&BIN),
+            method: Method { bin: settings.number(&BIN), timed_at: timed_at.unwrap_or_default() },
         }))
     },
 };
-
-struct Models {
-    shapes: Vec<Shape>,
-    bin: Option<f64>,
-}
-
-impl Fitter for Models {
-    fn models(&self) -> Vec<&str> {
-        self.shapes.iter().map(|shape| shape.name()).collect()
-    }
-
-    fn analyse(&self, observations: &Observations, effort: &Effort) -> Result<Analysis, FitError> {
-        let Observations::Times { trials, .. } = observations else {
-            return Err(FitError::ForeignData);
-        };
-        analyse(trials, &self.shapes, self.bin, effort)
-    }
-
-    fn populations(
-        &self,
-        model: usize,
-        cells: &[&Analysis],
-        design: &Arc<Design>,
-        effort: &Effort,
-    ) -> Result<Vec<Population>, FitError> {
-        let fits = cells.iter().map(|cell| cell.fits.get(model).ok_or(FitError::ForeignData));
-        let fits: Vec<&Fit> = fits.collect::<Result<_, _>>()?;
-        let mut populations = Vec::new();
-        for name in
-            likelihood::estimate_names(self.shapes[model]).into_iter().chain(measures::MEANS)
-        {
-            let estimates: Vec<_> = fits.iter().map(|fit| fit.estimate(name)).collect();
-            // A base and a ramp of 0 are ordinary.
-            let link = if ["base", "ramp"].contains(&name) { Link::Floor } else { Link::Log };
-            populations.extend(Population::of_estimates(
-                name,
-                link,
-                &estimates,
-                design.clone(),
-                effort,
-            )?);
-        }
-        Ok(populations)
-    }
-}
-
-/// Fits each of `shapes` to counts in bins of this `width`, and sums up the trials' runs.
-pub fn analyse(
-    trials: &Trials,
-    shapes: &[Shape],
-    width: Option<f64>,
-    effort: &Effort,
-) -> Result<Analysis, FitError> {
-    let bins = Bins::new(trials, width)?;
-    let models: Vec<_> = shapes.iter().map(|&shape| MeanCurve::new(&bins, shape)).collect();
-    let mut fits = fit_each(&models, &bins.whole, effort)?;
-    let measures = measures(trials, effort)?;
-    for fit in &mut fits {
-        fit.estimates.extend_from_slice(&measures.estimates[..MEASURES.len()]);
-    }
-    let raster = (effort.detail == Detail::Figure).then(|| raster(runs::first_trials(trials)));
-    Ok(Analysis { measures, raster, ..Analysis::new(fits, bins.observed()) })
-}
-
-impl Bins {
-    /// Fits rate(t) = base + ramp·t + gain·shape(t). Intervals come from resampling trials.
-    pub fn fit(&self, shape: Shape, effort: &Effort) -> Result<Fit, FitError> {
-        Ok(dopatime_infer::fit(&MeanCurve::new(self, shape), &self.whole, effort)?)
-    }
-}

@@ -11,7 +11,8 @@ use rand::RngExt;
 use super::bins::Time;
 use super::models::accumulator::Accumulator;
 use super::models::{Landmarks, Peak};
-use super::{MEASURES, Shape, runs};
+use super::timed::{Divided, TimedAt};
+use super::{MEASURES, Shape};
 use crate::planning::clock::{Trained, no_landmarks};
 use crate::planning::{Planning, SimulatedSet, Source, TrueValue, simulated_observations};
 use crate::{FitError, FitTask};
@@ -145,8 +146,15 @@ impl Planning for PeakPlanning {
         subject: &Subject,
         options: &Options,
     ) -> Result<Vec<SimulatedSet>, FitError> {
-        let intervals = subject.model.conditions().iter();
-        intervals.map(|&interval| simulate_interval(source, subject, interval, options)).collect()
+        let mut sets = Vec::new();
+        for &interval in subject.model.conditions() {
+            let mut set = simulate_interval(source, subject, interval, options)?;
+            if let Observations::Times { trials, .. } = &mut set.observations {
+                trials.set_interval(Some(interval.into()));
+            }
+            sets.push(set);
+        }
+        Ok(sets)
     }
 
     fn fitted_measures(&self) -> &'static [&'static str] {
@@ -161,11 +169,12 @@ impl Planning for PeakPlanning {
         &MEASURES
     }
 
-    /// The mean over the trials that have a run.
+    /// The mean over the trials that are timed.
     fn measure(&self, name: &str, observations: &Observations) -> Option<f64> {
         let Observations::Times { trials, .. } = observations else { return None };
         let place = MEASURES.iter().position(|&measure| measure == name)?;
-        let values: Moments = runs(trials).flatten().map(|run| run.measures()[place]).collect();
+        let runs = Divided::new(trials, TimedAt::default()).timed;
+        let values: Moments = runs.iter().map(|run| run.measures()[place]).collect();
         (values.count > 0.0).then_some(values.mean)
     }
 

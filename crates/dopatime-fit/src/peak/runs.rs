@@ -1,10 +1,9 @@
 //! The run of fast responding in a single trial.
 
 use dopatime_infer::stats::Sample;
-use dopatime_tasks::data::{Observations, Trials};
-use dopatime_tasks::row;
+use dopatime_tasks::data::Trials;
 
-use crate::{FitError, Mark, Raster, TrialTable};
+use crate::{Mark, Raster};
 
 /// A raster shows at most this many trials.
 const RASTER_TRIALS: usize = 60;
@@ -61,7 +60,12 @@ impl Run {
 
     /// Its start, stop, spread and middle.
     pub fn measures(self) -> [f64; 4] {
-        [self.start, self.stop, self.stop - self.start, self.start.midpoint(self.stop)]
+        [self.start, self.stop, self.stop - self.start, self.middle()]
+    }
+
+    /// The mean of its start and its stop.
+    pub fn middle(self) -> f64 {
+        self.start.midpoint(self.stop)
     }
 }
 
@@ -74,21 +78,6 @@ pub fn runs(trials: &Trials) -> impl Iterator<Item = Option<Run>> {
         Run::find(Sample::from_iter(times.iter().copied()).values(), length)
     })
 }
-
-pub(super) const TRIAL_TABLE: TrialTable = TrialTable {
-    columns: &["trial_length", "responses", "start", "stop", "spread", "middle"],
-    rows: |observations, rows| {
-        let Observations::Times { trials, .. } = observations else {
-            return Err(FitError::ForeignData);
-        };
-        for ((times, length), run) in trials.iter().zip(runs(trials)) {
-            let [start, stop, spread, middle] =
-                run.map_or([None; 4], |run| run.measures().map(Some));
-            rows(&row![length, times.len(), start, stop, spread, middle])?;
-        }
-        Ok(())
-    },
-};
 
 /// The responses and runs of as many trials as a raster shows.
 pub(super) fn first_trials(trials: &Trials) -> Vec<(Vec<f64>, Option<Run>)> {

@@ -85,7 +85,8 @@ impl<'a> Contest<'a> {
             contest.enter(model, rival.unwrap_or_default(), &check);
         }
         let best = lowest_aic(&Vec::from_iter(contest.rivals.iter().map(Rival::aic)));
-        contest.lowest = (0..contest.models.len()).map(|model| u32::from(best == Some(model))).collect();
+        contest.lowest =
+            (0..contest.models.len()).map(|model| u32::from(best == Some(model))).collect();
         Ok(contest)
     }
 
@@ -119,7 +120,10 @@ impl<'a> Contest<'a> {
 
 /// Rows for each of the `sets`, if there are several, and then the overall ones. Those are from the
 /// `population` of their trials if there is one, and else from the sum of their own fits.
-pub(super) fn of_sets(sets: &FittedSets, population: Option<&Tabulation>) -> Result<Table, FitError> {
+pub(super) fn of_sets(
+    sets: &FittedSets,
+    population: Option<&Tabulation>,
+) -> Result<Table, FitError> {
     let mut table = labelled(FitTable::Comparison.name(), &sets.columns, COLUMNS);
     let mut shared = vec![Datum::Empty; sets.columns.len()];
     match sets.analyses {

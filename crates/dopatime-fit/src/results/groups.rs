@@ -1,6 +1,6 @@
 //! The tables of each group's typical subject, and of the differences between groups.
 
-use dopatime_infer::population::{EstimateDraws, Posterior};
+use dopatime_infer::population::EstimateDraws;
 use dopatime_infer::{Effort, Estimate, Status};
 use dopatime_runner::Table;
 use dopatime_tasks::data::label;
@@ -37,7 +37,10 @@ impl Tabulation<'_> {
     pub fn estimate_names(&self) -> IndexSet<&str> {
         let own_fits = self.analyses.iter().take(1).flat_map(|first| &first.fits);
         let own = own_fits.flat_map(|fit| &fit.estimates).map(|estimate| &*estimate.name);
-        let populations = self.models.iter().flat_map(|model| &model.populations);
+        let populations = self
+            .models
+            .iter()
+            .flat_map(|model| model.populations.iter().chain(&model.measures.populations));
         let mut names: IndexSet<&str> = own.collect();
         for population in populations {
             names.extend(population.estimate_names());
@@ -56,7 +59,7 @@ impl Tabulation<'_> {
     /// Whether a `set` says anything of a `model`'s estimate with this `name`.
     pub fn informs(&self, set: usize, model: usize, name: &str) -> bool {
         let has_estimate =
-            || self.analyses[set].fits.get(model).is_some_and(|fit| fit.value(name).is_some());
+            || self.analyses[set].estimate(model, name).is_some_and(|own| own.value.is_some());
         self.grouping.cells.binary_search(&set).is_ok()
             && (self.of == PopulationOf::Trials || has_estimate())
     }
@@ -97,7 +100,7 @@ impl Tabulation<'_> {
         if let Some(doubt) = &model.doubt {
             return Ok(doubt.clone());
         }
-        let sampler = sampler_status(posteriors);
+        let sampler = sampler_status(&posteriors);
         if self.of == PopulationOf::Estimates {
             return Ok(sampler);
         }
@@ -112,7 +115,7 @@ impl Tabulation<'_> {
 
     /// By group, the draws of its typical subject in each of a `model`'s populations.
     pub fn typical(&self, model: usize) -> Result<Vec<Vec<EstimateDraws>>, FitError> {
-        let posteriors: &[Posterior] = self.models[model].posteriors(self.effort)?;
+        let posteriors = self.models[model].posteriors(self.effort)?;
         let draws = |group: &LabelledGroup| {
             posteriors
                 .iter()
@@ -124,6 +127,7 @@ impl Tabulation<'_> {
 
     /// The same, by model.
     pub fn all_typical(&self) -> Result<Vec<Vec<Vec<EstimateDraws>>>, FitError> {
+        self.posteriors()?;
         (0..self.models.len()).into_par_iter().map(|model| self.typical(model)).collect()
     }
 

@@ -183,13 +183,13 @@ impl Results {
                 of_population(&|population| population.subjects(&self.outline.columns))
             }
             FitTable::Draws => of_population(&|population| population.draws()),
-            FitTable::Own(table) => Ok((table.make)(self)),
+            FitTable::Own(table) => (table.make)(self, effort),
         }
     }
 
     /// What the user should know about its design, and about the tables that have been made so far.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes = self.fitter.notes(&self.analyses);
         let sets = self.typical.get().unwrap_or(&self.analyses);
         let fits = || sets.iter().flat_map(|analysis| &analysis.fits);
         let doubtful = fits().filter(|fit| fit.status != Status::Ok).count();

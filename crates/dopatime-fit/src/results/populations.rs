@@ -1,6 +1,6 @@
 //! Each model's population, worked out as far as it is needed and then kept.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use dopatime_infer::population::{Population, Posterior};
 use dopatime_infer::{Check, Effort, Status};
@@ -22,11 +22,26 @@ pub(super) fn kept<T, E>(
     Ok(place.get_or_init(|| value))
 }
 
+/// The populations of the measures that need no model.
+pub(super) struct MeasurePopulations {
+    pub populations: Vec<Population>,
+    posteriors: OnceLock<Vec<Posterior>>,
+}
+
+impl MeasurePopulations {
+    pub fn posteriors(&self, effort: &Effort) -> Result<&[Posterior], Stopped> {
+        let sample = |population: &Population| population.posterior(&effort.named("population"));
+        Ok(kept(&self.posteriors, || self.populations.par_iter().map(sample).collect())?)
+    }
+}
+
 /// One model of the population.
 pub(super) struct ModelPopulation {
     pub name: String,
     /// One for the model's likelihood, or one for each of its estimates.
     pub populations: Vec<Population>,
+    /// These are the same for every model.
+    pub measures: Arc<MeasurePopulations>,
     /// What is wrong with it whatever the answers, if anything.
     pub doubt: Option<Status>,
     posteriors: OnceLock<Vec<Posterior>>,
@@ -42,10 +57,15 @@ impl ModelPopulation {
         effort: &Effort,
     ) -> Result<Vec<Self>, FitError> {
         let cells: Vec<&Analysis> = grouping.cells.iter().map(|&set| &analyses[set]).collect();
+        let measures = Arc::new(MeasurePopulations {
+            populations: fitter.measure_populations(&cells, &grouping.design, effort)?,
+            posteriors: OnceLock::new(),
+        });
         let fit = |(model, name): (usize, &str)| {
             Ok(Self {
                 name: name.into(),
                 populations: fitter.populations(model, &cells, &grouping.design, effort)?,
+                measures: measures.clone(),
                 doubt: fitter.doubt(model, &cells),
                 posteriors: OnceLock::new(),
                 check: OnceLock::new(),
@@ -54,8 +74,8 @@ impl ModelPopulation {
         fitter.models().into_par_iter().enumerate().map(fit).collect()
     }
 
-    /// The posterior of each of its populations.
-    pub fn posteriors(&self, effort: &Effort) -> Result<&[Posterior], Stopped> {
+    /// The posterior of each of its populations, and then of each measure's.
+    pub fn posteriors(&self, effort: &Effort) -> Result<Vec<&Posterior>, Stopped> {
         let sample = |population: &Population| {
             let is_rejected = || {
                 let check = || kept(&self.check, || population.check(effort));
@@ -63,7 +83,8 @@ impl ModelPopulation {
             };
             population.posterior_unless(&effort.named("population"), is_rejected)
         };
-        Ok(kept(&self.posteriors, || self.populations.par_iter().map(sample).collect())?)
+        let own = kept(&self.posteriors, || self.populations.par_iter().map(sample).collect())?;
+        Ok(own.iter().chain(self.measures.posteriors(effort)?).collect())
     }
 
     /// The population of its trials, for a task that has one.
@@ -78,7 +99,8 @@ impl ModelPopulation {
 
     /// What the user should know of what has been worked out so far.
     pub fn notes(&self) -> Vec<String> {
-        let posteriors = self.posteriors.get().into_iter().flatten();
+        let posteriors =
+            self.posteriors.get().into_iter().chain(self.measures.posteriors.get()).flatten();
         let unsettled = posteriors.filter(|posterior| posterior.status != Status::Ok);
         let mut notes: Vec<_> =
             unsettled.map(|posterior| format!("{} has {}", self.name, posterior.status)).collect();
@@ -93,7 +115,7 @@ impl ModelPopulation {
 }
 
 /// The first status of `posteriors` that is not ok.
-pub(super) fn sampler_status(posteriors: &[Posterior]) -> Status {
+pub(super) fn sampler_status(posteriors: &[&Posterior]) -> Status {
     let mut statuses = posteriors.iter().map(|posterior| &posterior.status);
     statuses.find(|status| **status != Status::Ok).cloned().unwrap_or(Status::Ok)
 }

@@ -1,10 +1,10 @@
 //! The tables that a fit has.
 
-use dopatime_infer::{Detail, Estimate};
+use dopatime_infer::{Detail, Effort, Estimate};
 use dopatime_runner::Table;
 use dopatime_tasks::{Datum, row};
 
-use crate::{FitTask, Results};
+use crate::{FitError, FitTask, Results};
 
 /// One line of a [`Sketch`].
 #[derive(Clone, Debug, PartialEq)]
@@ -36,9 +36,8 @@ pub struct TaskTable {
     pub(crate) name: &'static str,
     pub(crate) heading: &'static str,
     pub(crate) about: &'static str,
-    /// Whether it needs each set's bootstrap.
-    pub(crate) has_intervals: bool,
-    pub(crate) make: fn(&Results) -> Table,
+    pub(crate) needs: Needs,
+    pub(crate) make: fn(&Results, &Effort) -> Result<Table, FitError>,
     /// Its figures.
     pub sketch: fn(&Results) -> Vec<Sketch>,
 }
@@ -153,7 +152,7 @@ impl FitTable {
     pub fn needs(self, task: &FitTask) -> Needs {
         let bootstrap = match self {
             Self::Fits | Self::Curves | Self::Comparison => true,
-            Self::Own(table) => table.has_intervals,
+            Self::Own(table) => return table.needs,
             _ => task.population == crate::PopulationOf::Estimates,
         };
         let detail = if self == Self::Curves { Detail::Curve } else { Detail::Estimates };

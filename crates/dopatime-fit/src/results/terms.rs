@@ -19,7 +19,11 @@ fn column_name(term: &TermPosterior) -> String {
 
 impl Tabulation<'_> {
     /// Each model's posteriors.
-    fn posteriors(&self) -> Result<Vec<&[Posterior]>, FitError> {
+    pub fn posteriors(&self) -> Result<Vec<Vec<&Posterior>>, FitError> {
+        // What the models share is sampled first, or each of them would start on it.
+        if let Some(first) = self.models.first() {
+            first.measures.posteriors(self.effort)?;
+        }
         self.models.par_iter().map(|model| Ok(model.posteriors(self.effort)?)).collect()
     }
 
@@ -51,15 +55,17 @@ impl Tabulation<'_> {
 
     pub fn draws(&self) -> Result<Table, FitError> {
         let posteriors = self.posteriors()?;
-        let all_terms = posteriors.iter().copied().flatten().flat_map(Posterior::terms);
+        let all_terms = posteriors.iter().flatten().flat_map(|posterior| posterior.terms());
         let columns: IndexSet<String> = all_terms.map(column_name).collect();
         let first = ["model", "chain", "draw"].into_iter();
         let mut table =
             Table::new(FitTable::Draws.name(), first.chain(columns.iter().map(String::as_str)));
         for (model, posteriors) in self.models.iter().zip(posteriors) {
             let mut by_column: Vec<&[f64]> = vec![&[]; columns.len()];
-            for term in
-                posteriors.iter().flat_map(Posterior::terms).filter(|term| term.draws.len() > 1)
+            for term in posteriors
+                .iter()
+                .flat_map(|posterior| posterior.terms())
+                .filter(|term| term.draws.len() > 1)
             {
                 if let Some(column) = columns.get_index_of(&column_name(term)) {
                     by_column[column] = &term.draws;

@@ -72,7 +72,7 @@ proptest! {
             trials.begin(length * ticks)?;
             times.iter().for_each(|x| _ = trials.respond(((centre + (x - 0.5) * 10_f64.powf(spread)) * ticks).round()));
         }
-        let analysis = peak::analyse(&trials, &peak::Shape::ALL, None, &effort())?;
+        let analysis = peak::analyse(&trials, &peak::Shape::ALL, peak::Method::default(), &effort())?;
         prop_assert!(analysis.observed.iter().all(|point| point.value.is_finite()));
         for mut fit in analysis.fits {
             fit.estimates.retain(|estimate| !estimate.name.starts_with("mean_"));

@@ -2,5 +2,7 @@
 
 mod any_data;
 mod bisection;
+mod bouts;
 mod mfft;
 mod peak;
+mod peak_inference;

@@ -1,4 +1,6 @@
-use dopatime_fit::peak::{Bins, Run, Shape, Trials, aligned, analyse, eta_squared, measures, runs};
+use dopatime_fit::peak::{
+    Bins, Method, Run, Shape, TimedAt, Trials, aligned, analyse, eta_squared, measures, runs,
+};
 use dopatime_fit::{Effort, Status};
 use dopatime_math::{Key, Stream};
 use rand::RngExt;
@@ -98,9 +100,13 @@ fn intervals_allow_for_trials_that_shift_as_a_whole() {
 fn steady_or_absent_responding_has_no_peak() {
     for (seed, shape) in (0..20).zip(Shape::ALL.into_iter().cycle()) {
         let rate = if seed < 2 { 0.0 } else { 0.3 };
-        let analysis =
-            analyse(&session(seed, 30, 1.0, |_| move |_| rate), &[shape], None, &Effort::minimal())
-                .unwrap();
+        let analysis = analyse(
+            &session(seed, 30, 1.0, |_| move |_| rate),
+            &[shape],
+            Method::default(),
+            &Effort::minimal(),
+        )
+        .unwrap();
         let fit = &analysis.fits[0];
         assert!(
             matches!(fit.status, Status::Doubtful(_)) && fit.value("peak_time").is_none(),
@@ -125,9 +131,9 @@ fn correlations_are_those_of_the_runs() {
     let trials =
         session(3, 600, 1.0, |rng| bell(50.0 + 8.0 * rng.sample::<f64, _>(StandardNormal), 6.0));
     let runs: Vec<_> = runs(&trials).flatten().map(Run::measures).collect();
-    let summary = measures(&trials, &Effort::default()).unwrap();
+    let summary = measures(&trials, TimedAt::None, &Effort::default()).unwrap();
     for (found, (a, b)) in
-        summary.estimates[4..].iter().zip([(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)])
+        summary.estimates[16..].iter().zip([(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)])
     {
         let plain =
             dopatime_infer::stats::correlation(runs.iter().map(|run| (run[a], run[b]))).unwrap();

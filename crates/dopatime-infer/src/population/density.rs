@@ -409,14 +409,18 @@ mod tests {
     fn the_gradient_is_that_of_the_density() {
         let mut rng = Key::new(1).rng(0);
         let mut normal = || rng.sample::<f64, _>(StandardNormal);
-        let factor = |name, values: &'static str| {
-            Column { name, role: Role::Factor(Vec::new()), values: values.split(' ').collect() }
+        let factor = |name, values: &'static str| Column {
+            name,
+            role: Role::Factor(Vec::new()),
+            values: values.split(' ').collect(),
         };
         let columns = [factor("group", "a a a a a b b b b"), factor("drug", "x y x y x x y x y")];
         let design = Arc::new(Design::new(&[0, 0, 1, 1, 2, 3, 3, 4, 4], &columns, None).unwrap());
-        let estimates = [(); 9].map(|()| Estimate { se: Some(0.3 + normal().abs()), ..Estimate::new("x", normal()) });
+        let estimates = [(); 9]
+            .map(|()| Estimate { se: Some(0.3 + normal().abs()), ..Estimate::new("x", normal()) });
         let estimates = estimates.each_ref().map(Some);
-        let population = Population::of_estimates("x", Link::Identity, &estimates, design, &Effort::minimal());
+        let population =
+            Population::of_estimates("x", Link::Identity, &estimates, design, &Effort::minimal());
         let population = population.unwrap().unwrap();
 
         let mut density = Density::new(&population);

@@ -3,7 +3,8 @@ use dopatime_infer::{Effort, Misfit, Rival, Term, compare, lowest_aic, resample_
 
 /// A model with no parameters, whose log-likelihood for each subject is given.
 fn rival(subjects: &[f64]) -> Rival {
-    let terms: Vec<_> = subjects.iter().map(|&log_likelihood| Term { log_likelihood, count: 1 }).collect();
+    let terms: Vec<_> =
+        subjects.iter().map(|&log_likelihood| Term { log_likelihood, count: 1 }).collect();
     let resampled = resample_terms(&terms, &Effort::default()).unwrap();
     Rival { log_likelihood: subjects.iter().sum(), resampled, ..Rival::default() }
 }
@@ -30,7 +31,8 @@ fn a_steady_lead_wins_unless_the_model_misses_the_data() {
 
 #[test]
 fn counted_trials_are_resampled_as_a_multinomial() {
-    let terms = [(1.0, 300), (0.0, 0), (0.0, 700)].map(|(log_likelihood, count)| Term { log_likelihood, count });
+    let terms = [(1.0, 300), (0.0, 0), (0.0, 700)]
+        .map(|(log_likelihood, count)| Term { log_likelihood, count });
     let sums = Sample::from_iter(resample_terms(&terms, &Effort::default()).unwrap());
     // Binomial(1000, 0.3) has the SD 14.5. The standard errors are 0.46 and 0.32.
     assert!((sums.mean() - 300.0).abs() < 2.0 && (sums.sd() - 14.49).abs() < 1.3);

@@ -1,19 +1,29 @@
 use std::sync::Arc;
 
 use dopatime_infer::Effort;
-use dopatime_infer::population::{Column, Design, DesignError, Formula, MAX_SUBJECTS, Population, Role};
+use dopatime_infer::population::{
+    Column, Design, DesignError, Formula, MAX_SUBJECTS, Population, Role,
+};
 
 use crate::models::Normal;
 
 /// Eight subjects in two groups, each with and without a drug.
 fn design(formula: Option<&str>, cells: usize) -> Result<Design, DesignError> {
-    let column = |name, role, value: fn(usize) -> &'static str| Column { name, role, values: (0..cells).map(value).collect() };
+    let column = |name, role, value: fn(usize) -> &'static str| Column {
+        name,
+        role,
+        values: (0..cells).map(value).collect(),
+    };
     let factor = || Role::Factor(Vec::new());
     let columns = [
         column("Group", factor(), |cell| ["control", "adhd"][cell / 8]),
         column("drug", Role::Factor(vec!["off".into()]), |cell| ["on", "off"][cell % 2]),
-        column("age", Role::Covariate, |cell| ["7", "9", "12", "8", "10", "6", "11", "9"][cell / 2]),
-        column("months", Role::Covariate, |cell| ["84", "108", "144", "96", "120", "72", "132", "108"][cell / 2]),
+        column("age", Role::Covariate, |cell| {
+            ["7", "9", "12", "8", "10", "6", "11", "9"][cell / 2]
+        }),
+        column("months", Role::Covariate, |cell| {
+            ["84", "108", "144", "96", "120", "72", "132", "108"][cell / 2]
+        }),
         column("site", Role::Covariate, |_| "1"),
     ];
     let formula = formula.map(|text| text.parse::<Formula>().unwrap());
@@ -31,7 +41,12 @@ fn exact_effects_come_back_by_name() {
     let design = Arc::new(design(Some("group*drug + age"), 16).unwrap());
     assert_eq!(Vec::from_iter(design.factors().iter().map(|factor| factor.between)), [true, false]);
     assert_eq!(design.factors()[1].levels, ["off", "on"]);
-    let population = Population::fit(Normal { se: 0.01 }, (0..16).map(value).collect(), design, &Effort::minimal());
+    let population = Population::fit(
+        Normal { se: 0.01 },
+        (0..16).map(value).collect(),
+        design,
+        &Effort::minimal(),
+    );
     let posterior = population.unwrap().posterior(&Effort::minimal()).unwrap();
     for (name, truth) in [
         ("mean", 0.5),
@@ -53,7 +68,11 @@ fn exact_effects_come_back_by_name() {
 #[test]
 fn a_term_that_cannot_be_estimated_is_named_with_the_cause() {
     for (formula, cells, words) in [
-        ("group*drug", 9, "`Group:drug` cannot be estimated, as no data have Group[adhd]:drug[off]"),
+        (
+            "group*drug",
+            9,
+            "`Group:drug` cannot be estimated, as no data have Group[adhd]:drug[off]",
+        ),
         ("age + months", 16, "`months` cannot be estimated, as it follows from the other terms"),
         ("site", 16, "`site` cannot be estimated, as it has the same value throughout"),
         ("group", 8, "`Group` cannot be estimated, as it has the same value throughout"),
@@ -65,7 +84,9 @@ fn a_term_that_cannot_be_estimated_is_named_with_the_cause() {
     // Unasked, the groups that there are get a mean each.
     let unasked = design(None, 9).unwrap();
     assert!(!unasked.is_crossed() && unasked.groups().len() == 3);
-    assert!(Design::one_group(MAX_SUBJECTS + 1).unwrap_err().to_string().contains("20000 subjects"));
+    assert!(
+        Design::one_group(MAX_SUBJECTS + 1).unwrap_err().to_string().contains("20000 subjects")
+    );
 }
 
 #[test]
@@ -82,5 +103,8 @@ fn a_mistyped_formula_says_what_is_wrong() {
         let message = text.parse::<Formula>().unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
     }
-    assert_eq!("~ 1 + `dose (mg+)`:sex".parse::<Formula>().unwrap().columns(), ["dose (mg+)", "sex"]);
+    assert_eq!(
+        "~ 1 + `dose (mg+)`:sex".parse::<Formula>().unwrap().columns(),
+        ["dose (mg+)", "sex"]
+    );
 }

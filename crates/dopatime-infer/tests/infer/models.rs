@@ -41,7 +41,10 @@ impl Likelihood<2> for Logistic {
     type Data = [f64; 3];
 
     fn parameters(&self) -> [Parameter; 2] {
-        [Parameter::new("bias", Link::Identity, (-20.0, 20.0)), Parameter::new("gain", Link::Floor, (0.0, 20.0))]
+        [
+            Parameter::new("bias", Link::Identity, (-20.0, 20.0)),
+            Parameter::new("gain", Link::Floor, (0.0, 20.0)),
+        ]
     }
 
     fn score(&self, [bias, gain]: [f64; 2], hits: &[f64; 3]) -> Score<2> {
@@ -58,9 +61,14 @@ impl Likelihood<2> for Logistic {
         vec![[0.0, 0.5]]
     }
 
-    fn generator(&self, [bias, gain]: [f64; 2], _: &[f64; 3]) -> impl Fn(&mut Stream) -> [f64; 3] + Sync {
+    fn generator(
+        &self,
+        [bias, gain]: [f64; 2],
+        _: &[f64; 3],
+    ) -> impl Fn(&mut Stream) -> [f64; 3] + Sync {
         move |rng| {
-            let hits = |dose: f64| Binomial::new(TRIALS as u64, logistic(bias + gain * dose)).unwrap();
+            let hits =
+                |dose: f64| Binomial::new(TRIALS as u64, logistic(bias + gain * dose)).unwrap();
             [0.0, 1.0, 2.0].map(|dose| rng.sample(hits(dose)) as f64)
         }
     }

@@ -68,18 +68,21 @@ impl TimedColumns {
         }
     }
 
-    /// A row's trial's length. The interval is checked too.
-    pub fn length(&self, row: &Row) -> Result<f64, Fault> {
-        let mut interval = 1.0;
-        if let Some(column) = self.interval {
-            interval = row.number(column)?;
-            if interval <= 0.0 {
-                return Err(row.corrupt(column, ", and an interval must be above 0"));
-            }
+    /// A row's interval, if there is a column of them.
+    pub fn interval(&self, row: &Row) -> Result<Option<f64>, Fault> {
+        let Some(column) = self.interval else { return Ok(None) };
+        let interval = row.number(column)?;
+        if interval <= 0.0 {
+            return Err(row.corrupt(column, ", and an interval must be above 0"));
         }
+        Ok(Some(interval))
+    }
+
+    /// The length of the trial of a row that has this `interval`.
+    pub fn length(&self, row: &Row, interval: Option<f64>) -> Result<f64, Fault> {
         match self.length {
             Length::Given(input) => input.number(row),
-            Length::Intervals(multiple) => Ok(multiple * interval),
+            Length::Intervals(multiple) => Ok(multiple * interval.unwrap_or(1.0)),
         }
     }
 

@@ -82,7 +82,8 @@ impl Times {
                 Fault::Blank(trial)
             });
         }
-        let length = self.columns.length(row)?;
+        let interval = self.columns.interval(row)?;
+        let length = self.columns.length(row, interval)?;
         let name = self.columns.name(row);
         let number = self.sorter.sort(row)?;
         let set = self.sorter.data(number);
@@ -98,6 +99,7 @@ impl Times {
             if !set.hashes.insert(hash) {
                 return Err(merged("comes back after other trials"));
             }
+            set.trials.set_interval(interval);
             set.names.push(&name);
             set.length = length;
             set.latest = 0.0;

@@ -939,6 +939,7 @@ def fit(
     trial_length: Any = ...,
     interval: Any = ...,
     bin: Any = ...,
+    timed_at: Any = ...,
     model: Any = ...,
     bootstrap: Any = ...,
     where: Any = ...,
@@ -979,6 +980,7 @@ def fit(
         interval: The column of reinforced intervals, which are analysed apart (default: interval, if there is
             one)
         bin: The width of the mean curve's bins, in the unit of the times (default: a 240th of a trial)
+        timed_at: The time that a run must span for its trial to count as timed (default: interval)
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`

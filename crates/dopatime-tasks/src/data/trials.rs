@@ -18,6 +18,7 @@ struct Trial {
 pub struct Trials {
     times: Vec<f64>,
     trials: Vec<Trial>,
+    interval: Option<f64>,
 }
 
 impl Trials {
@@ -62,6 +63,16 @@ impl Trials {
     fn span(&self, index: usize) -> Range<usize> {
         let end = self.trials.get(index + 1).map_or(self.times.len(), |next| next.first);
         self.trials[index].first..end
+    }
+
+    /// The time at which responses were reinforced in training, if it is known.
+    pub fn interval(&self) -> Option<f64> {
+        self.interval
+    }
+
+    /// Gives all the trials their [`interval`](Self::interval).
+    pub fn set_interval(&mut self, interval: Option<f64>) {
+        self.interval = interval;
     }
 
     /// The number of trials.

@@ -125,7 +125,7 @@ impl Fitting {
             length: None,
             rows: Box::new(move |shard, options, rows| {
                 for place in self.share(shard) {
-                    trial_rows(table, self.data.set(place), &places, rows)?;
+                    trial_rows(&*self.fitter, self.data.set(place), &places, rows)?;
                     options.advance(1)?;
                 }
                 Ok(())
@@ -135,13 +135,13 @@ impl Fitting {
 }
 
 /// Gives a row for each trial: its set's labels, the parts of its name in these `places`, and its values.
-fn trial_rows(table: TrialTable, set: &Set, places: &[usize], rows: &mut Rows) -> Result<()> {
+fn trial_rows(fitter: &dyn Fitter, set: &Set, places: &[usize], rows: &mut Rows) -> Result<()> {
     let mut names = match &set.observations {
         Observations::Times { names, .. } => Some(names.iter()),
         Observations::Rows(_) => None,
     };
     let labels: Vec<Datum> = set.labels.iter().map(|text| label(text)).collect();
-    Ok((table.rows)(&set.observations, &mut |values| {
+    Ok(fitter.trial_rows(&set.observations, &mut |values| {
         let mut row = labels.clone();
         let name = names.as_mut().and_then(Iterator::next).into_iter().flatten();
         for (place, part) in name.enumerate() {

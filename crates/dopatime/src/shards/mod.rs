@@ -73,7 +73,10 @@ impl Source for Merged<'_> {
             let parse = |line: &str| serde_json::from_str::<Vec<Entry>>(line);
             read_lines(&shard.folder.join(&file), parse, |row| {
                 self.options.cancel.check()?;
-                Ok(rows(&row.iter().map(Entry::datum).collect::<Vec<_>>())?)
+                let mut row: Vec<_> = row.iter().map(Entry::datum).collect();
+                // A column that is newer than the shard has no values.
+                row.resize(row.len().max(stream.columns.len()), dopatime_tasks::Datum::Empty);
+                Ok(rows(&row)?)
             })?;
         }
         Ok(())

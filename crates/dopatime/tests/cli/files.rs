@@ -165,7 +165,7 @@ fn peak_trials_are_the_same_as_rows_and_as_lists() {
     lab.write("rows.csv", "trial,time\n1,0\n1,3\n1,25\n1,27.5\n1,30\n1,34\n1,80\n1,95\n2,\n3,4\n");
     lab.write("lists.csv", "trial,time\n1,\"[0, 3, 25, 30, 27.5, 34, 80, 95]\"\n2,[]\n3,4\n");
     let fit = |name: &str| format!("fit peak {name}.csv --trial-length 90 --table trials");
-    let expected = "trial,trial_length,responses,start,stop,spread,middle\n1,90,6,25,34,9,29.5\n2,90,0,,,,\n3,90,1,,,,\n";
+    let expected = "trial,trial_length,responses,start,stop,spread,middle,timed\n1,90,6,25,34,9,29.5,true\n2,90,0,,,,,false\n3,90,1,,,,,false\n";
     for (table, notes) in ["rows", "lists"].map(|name| lab.both(&fit(name))) {
         assert!(
             table == expected

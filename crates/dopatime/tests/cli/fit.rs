@@ -47,7 +47,8 @@ fn what_was_simulated_is_recovered() {
 fn counts_give_what_their_trials_do() {
     let lab = Lab::new();
     let fit = |table: &str| {
-        let simulate = format!("simulate bisection --set subjects=9 --set trials=30 --table {table}");
+        let simulate =
+            format!("simulate bisection --set subjects=9 --set trials=30 --table {table}");
         lab.write("data.csv", lab.ok(&simulate));
         lab.ok("fit bisection data.csv --model gaussian --bootstrap 30")
     };
