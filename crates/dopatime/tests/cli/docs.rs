@@ -99,8 +99,9 @@ fn run_all<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
     let lines = lines
         .filter(|line| line.starts_with("dopatime ") && !line.starts_with("dopatime reproduce"));
     let run = |line: &&str| {
-        // The worked study takes minutes at its full size.
-        let output = lab.shell(&line.replace("--studies 400", "--studies 1 --set subjects=2"));
+        // The worked study takes most of a minute at its full size.
+        let output = lab
+            .shell(&line.replace("--studies 100 --out theories", "--studies 1 --set subjects=2"));
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && !errors.contains("error:"), "{line}: {errors}");
     };
