@@ -2,9 +2,9 @@
 
     python compare.py PATH_TO_DOPATIME [PART [WORD...]]
 
-PART is headlines, bootstraps, populations, experiments, interfaces, simulations or analyses. In the last
-two, words pick the cases whose names contain them, and populations takes a file of counts. Speed is
-reported and never judged: the exit code is non-zero only when results disagree.
+PART is headlines, bootstraps, populations, reproduction, choice, experiments, interfaces, simulations or
+analyses. In the last two, words pick the cases whose names contain them, and populations takes a file of
+counts. Speed is reported and never judged: the exit code is non-zero only when results disagree.
 """
 
 import math
@@ -13,7 +13,9 @@ import sys
 from dataclasses import dataclass
 
 import cases
+import choice
 import populations
+import reproduction
 from baselines import STEPS
 from timing import HERE, SCRATCH, baseline, crates, heading, product, python, short, show, verdict
 
@@ -155,6 +157,8 @@ def main() -> None:
         "headlines": headlines,
         "bootstraps": bootstraps,
         "populations": lambda: populations.compare(sys.argv[3:]),
+        "reproduction": reproduction.compare,
+        "choice": choice.compare,
         "experiments": experiments,
         "interfaces": interfaces,
         "simulations": lambda: cases.compare(cases.simulations(), sys.argv[3:]),

@@ -19,11 +19,14 @@
 
 mod analysis;
 pub mod bisection;
+pub mod choice;
 mod error;
+mod interpolation;
 pub mod mfft;
 pub mod peak;
 pub mod planning;
 mod registry;
+pub mod reproduction;
 mod results;
 mod version_1;
 
@@ -44,4 +47,5 @@ pub use results::{
 pub use version_1::AnalysisV1;
 
 /// Every task that can be fitted. A new one is a folder, and an entry here.
-pub static FITS: &[&FitTask] = &[&bisection::FIT, &peak::FIT, &mfft::FIT];
+pub static FITS: &[&FitTask] =
+    &[&bisection::FIT, &peak::FIT, &mfft::FIT, &reproduction::FIT, &choice::FIT];

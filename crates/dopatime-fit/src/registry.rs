@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
-use dopatime_infer::{Effort, Fit, SingleFit, Status};
+use dopatime_infer::{Effort, Fit, Likelihood, SingleFit, Status};
 use dopatime_tasks::data::{DataLayout, Keyword, Keywords, Observations, Set};
 use dopatime_tasks::{Axis, Datum, Stopped, UnknownName, find_name};
 
@@ -75,6 +75,18 @@ pub(crate) fn fit_each<const N: usize, M: SingleFit<N>>(
     models.iter().map(|model| dopatime_infer::fit_among_rivals(model, data, effort)).collect()
 }
 
+/// Some `starts` for a search, in the order that [`Likelihood::starts`] promises.
+pub(crate) fn likeliest_first<const N: usize, L: Likelihood<N>>(
+    model: &L,
+    starts: Vec<[f64; N]>,
+    data: &L::Data,
+) -> Vec<[f64; N]> {
+    let mut scored: Vec<_> =
+        starts.into_iter().map(|at| (model.log_likelihood(at, data), at)).collect();
+    scored.sort_by(|(first, _), (second, _)| second.total_cmp(first));
+    scored.into_iter().map(|(_, at)| at).collect()
+}
+
 /// What a task's curve shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CurveKind {
@@ -82,6 +94,8 @@ pub enum CurveKind {
     Proportion,
     /// A rate of responding, in many bins of time.
     Rate,
+    /// A quantity, at a few values.
+    Quantity,
 }
 
 /// What a task's population is a model of.

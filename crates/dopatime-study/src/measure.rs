@@ -33,6 +33,8 @@ fn known_measures(task: &Task) -> Vec<(&'static str, Kind)> {
         known.push(("linear", Kind::Contrast { degree: 1 }));
         known.push(("quadratic", Kind::Contrast { degree: 2 }));
     }
+    let usual = FitTask::named(task.name).ok().and_then(|fit| fit.planning.usual_measure());
+    known.sort_by_key(|&(name, _)| Some(name) != usual);
     known
 }
 

@@ -110,6 +110,11 @@ pub trait Planning: Sync {
         &[]
     }
 
+    /// The measure that `power` takes unless another is named, if it is not the first of those.
+    fn usual_measure(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The model that those come from, unless another is named.
     fn measuring_model(&self, task: &FitTask) -> &'static str {
         self.simulated_model(task)

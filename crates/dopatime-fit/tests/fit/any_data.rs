@@ -1,7 +1,9 @@
 //! Whatever the data, a fit ends, and its numbers are finite and in order.
 
 use dopatime_fit::bisection::{self, Counts, Lapse};
+use dopatime_fit::choice::{self, Bias, Choices, Offer};
 use dopatime_fit::peak::{self, Trials};
+use dopatime_fit::reproduction::{self, Reproductions};
 use dopatime_fit::{Detail, Effort, Fit, Status};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -78,5 +80,30 @@ proptest! {
             fit.estimates.retain(|estimate| !estimate.name.starts_with("mean_"));
             assert_sound(&fit);
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn any_reproductions(rows in vec((0..4_i32, -1.0..1.0_f64), 0..30), unit in -9.0..3.0_f64, step in 0.0..2.0_f64, noise in -3.0..2.5_f64, model in 0..3_usize) {
+        let trial = |&(place, error): &(i32, f64)| {
+            let target = 10_f64.powf(unit + step * f64::from(place));
+            (target, target * 10_f64.powf(error.powi(5) * 10_f64.powf(noise)) * (error + 0.9).signum())
+        };
+        assert_sound(&Reproductions::new(rows.iter().map(trial))?.fit(reproduction::Shape::ALL[model], &effort())?);
+    }
+
+    #[test]
+    fn any_choices(rows in vec((vec(0..4_i32, 4), 0.0..1.0_f64), 0..12), unit in -6.0..3.0_f64, step in 0.0..2.0_f64, most in 0.0..8.0_f64, model in 0..4_usize) {
+        let amount = |place: i32| f64::from(place.min(1)) * 10_f64.powf(unit + step * f64::from(place));
+        let row = |(places, share): &(Vec<i32>, f64)| {
+            let [small_reward, small_delay, large_reward, large_delay] = [0, 1, 2, 3].map(|i| amount(places[i]));
+            let total = 10_f64.powf(most) as u64;
+            (Offer { small_reward, small_delay, large_reward, large_delay }, (share * total as f64).round() as u64, total)
+        };
+        let bias = [Bias::None, Bias::Free][model / 2];
+        assert_sound(&Choices::new(rows.iter().map(row))?.fit(choice::Shape::ALL[model % 2], bias, &effort())?);
     }
 }

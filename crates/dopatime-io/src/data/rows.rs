@@ -187,12 +187,14 @@ pub(super) fn read(
         }
         Response::Quantity(_) | Response::Times => None,
     };
+    // Where a task allows pooling, trials' numbers may start again, as they do in many labs' blocks.
+    let may_pool = layout.subjects.is_none();
     let sequence = match layout.order {
         Order::Ignored => None,
         Order::Kept => Some(Sequence {
             session: columns.find(&["session"])?,
             sessions: Combinations::new(2),
-            trial: columns.find(&["trial"])?,
+            trial: columns.find(&["trial"])?.filter(|_| !may_pool),
             first_trials: HashMap::default(),
         }),
     };

@@ -1093,6 +1093,169 @@ def fit(
         shards: The number of shards for the executor.
     """
 
+@overload
+def fit(
+    task: Literal["time-reproduction"],
+    data: Any = None,
+    *,
+    target: Any = ...,
+    response: Any = ...,
+    keep: Any = ...,
+    model: Any = ...,
+    bootstrap: Any = ...,
+    where: Any = ...,
+    join: Any = ...,
+    missing: Any = ...,
+    skip_corrupt: bool = ...,
+    sheet: Any = ...,
+    decimal: Any = ...,
+    no_header: bool = ...,
+    encoding: Any = ...,
+    by: Any = ...,
+    subject: Any = ...,
+    effects: Any = ...,
+    between: Any = ...,
+    order: Any = ...,
+    draws: Any = ...,
+    config: Any = ...,
+    seed: Any = ...,
+    table: Any = ...,
+    out: Any = ...,
+    force: bool = ...,
+    threads: Any = ...,
+    simd: Any = ...,
+    executor: Any = ...,
+    shards: int = ...,
+) -> Result:
+    """Fits models to data from a task, such as bisection, peak or mfft.
+
+    `data` is a path, a pandas, polars or Arrow table, a result, or a list of those. `where` is a test such
+    as "block>1", a list of tests, or a dictionary of the values to keep. `order` maps columns to their
+    levels, as in `{"drug": ["placebo", "stimulant"]}`.
+
+    Args:
+        target: The column of target durations, in any unit, or the one target (default: target)
+        response: The column of reproduced durations, in the targets' unit and the order of testing (default:
+            response)
+        keep: Measure the responses between these multiples of their target. Models are fitted to all above 0
+            (default: 0.33:3)
+        model: The models to fit and compare, or all
+        bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
+        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
+        join: Add the columns of a look-up table, matched on the column names that it shares
+        missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
+        skip_corrupt: Leave out each trial with an unreadable value, and list those in the table skipped
+        sheet: The sheet to read, if several of a workbook's sheets have the columns
+        decimal: The decimal mark, point or comma, if a file's numbers leave it in doubt
+        no_header: The files have no header, so their columns are named 1, 2, ...
+        encoding: The files' text encoding, such as windows-1252, if it is not found rightly
+        by: Analyse each combination of these columns' values apart. With none, even the conditions that dopatime
+            wrote are pooled
+        subject: The column of subjects. Each is fitted alone, and all together as a population
+        effects: The population's terms, as in 'group*drug + age'. A column that is not in --by is a number
+            [default: the --by columns, with their interactions]
+        between: The columns in each of whose levels subjects' labels start afresh, or none [default: group]
+        order: The order of a factor's levels. Contrasts are from the first
+        draws: The posterior draws in each of four chains [default: 1000]
+        config: The run.json of an earlier run, to run again with any changes given here
+        seed: The seed of all random numbers [default: 2004]
+        table: The table to print [default: the main one]
+        out: Also write tables, figures, report.html and run.json to this folder
+        force: Write there even if that replaces another run's results, or files with the same names
+        threads: The number of threads [default: one for each core]
+        simd: The vector instructions to use [default: the fastest that this machine has]
+        executor: A Dask client or a concurrent.futures executor, to run the shards on.
+        shards: The number of shards for the executor.
+    """
+
+@overload
+def fit(
+    task: Literal["choice-delay"],
+    data: Any = None,
+    *,
+    small_reward: Any = ...,
+    small_delay: Any = ...,
+    large_reward: Any = ...,
+    large_delay: Any = ...,
+    choice: Any = ...,
+    large: Any = ...,
+    small: Any = ...,
+    total: Any = ...,
+    free: Any = ...,
+    model: Any = ...,
+    bootstrap: Any = ...,
+    where: Any = ...,
+    join: Any = ...,
+    missing: Any = ...,
+    skip_corrupt: bool = ...,
+    sheet: Any = ...,
+    decimal: Any = ...,
+    no_header: bool = ...,
+    encoding: Any = ...,
+    by: Any = ...,
+    subject: Any = ...,
+    effects: Any = ...,
+    between: Any = ...,
+    order: Any = ...,
+    draws: Any = ...,
+    config: Any = ...,
+    seed: Any = ...,
+    table: Any = ...,
+    out: Any = ...,
+    force: bool = ...,
+    threads: Any = ...,
+    simd: Any = ...,
+    executor: Any = ...,
+    shards: int = ...,
+) -> Result:
+    """Fits models to data from a task, such as bisection, peak or mfft.
+
+    `data` is a path, a pandas, polars or Arrow table, a result, or a list of those. `where` is a test such
+    as "block>1", a list of tests, or a dictionary of the values to keep. `order` maps columns to their
+    levels, as in `{"drug": ["placebo", "stimulant"]}`.
+
+    Args:
+        small_reward: The column of small rewards, in any unit, or the one small reward (default: small_reward)
+        small_delay: The column of their delays, in any unit, or the one delay (default: small_delay)
+        large_reward: The column of large rewards, or the one large reward (default: large_reward)
+        large_delay: The column of their delays, or the one delay (default: large_delay)
+        choice: The column of choices, where 1, true or large is the large reward; or with --total of counts of
+            those (default: choice)
+        large: The code for a choice of the large reward, or a column that holds it. 0/1, false/true, small/large
+            and SS/LL need none
+        small: The code for a choice of the small reward, or a column that holds it
+        total: If rows are counts, the column of numbers of trials, or that number; or none (default: total, if
+            there is one)
+        free: Also fit action_bias, a liking for the small reward whatever the offer (default: it is 0)
+        model: The models to fit and compare, or all
+        bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
+        where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
+        join: Add the columns of a look-up table, matched on the column names that it shares
+        missing: Codes that mean no response, besides empty cells, NA, NaN, None and null
+        skip_corrupt: Leave out each trial with an unreadable value, and list those in the table skipped
+        sheet: The sheet to read, if several of a workbook's sheets have the columns
+        decimal: The decimal mark, point or comma, if a file's numbers leave it in doubt
+        no_header: The files have no header, so their columns are named 1, 2, ...
+        encoding: The files' text encoding, such as windows-1252, if it is not found rightly
+        by: Analyse each combination of these columns' values apart. With none, even the conditions that dopatime
+            wrote are pooled
+        subject: The column of subjects. Each is fitted alone, and all together as a population
+        effects: The population's terms, as in 'group*drug + age'. A column that is not in --by is a number
+            [default: the --by columns, with their interactions]
+        between: The columns in each of whose levels subjects' labels start afresh, or none [default: group]
+        order: The order of a factor's levels. Contrasts are from the first
+        draws: The posterior draws in each of four chains [default: 1000]
+        config: The run.json of an earlier run, to run again with any changes given here
+        seed: The seed of all random numbers [default: 2004]
+        table: The table to print [default: the main one]
+        out: Also write tables, figures, report.html and run.json to this folder
+        force: Write there even if that replaces another run's results, or files with the same names
+        threads: The number of threads [default: one for each core]
+        simd: The vector instructions to use [default: the fastest that this machine has]
+        executor: A Dask client or a concurrent.futures executor, to run the shards on.
+        shards: The number of shards for the executor.
+    """
+
 def import_medpc(
     files: Any = None,
     *,

@@ -52,6 +52,7 @@ fn curves(task: &FitTask, number: usize, title: String, analysis: &Analysis) -> 
     let data = data(task.curve, analysis);
     match task.curve {
         CurveKind::Proportion => figure.with(data).between(-0.03, 1.03),
+        CurveKind::Quantity => figure.with(data),
         CurveKind::Rate => {
             figure.series.insert(0, data);
             let highest = analysis.observed.iter().map(|point| point.value).fold(1e-12, f64::max);

@@ -1,5 +1,6 @@
 //! The command line, as its users meet it.
 
+mod choice;
 mod docs;
 mod files;
 mod fit;
@@ -10,6 +11,7 @@ mod mfft;
 mod peak;
 mod population;
 mod reproduce;
+mod reproduction;
 mod simulate;
 mod stored;
 mod study;

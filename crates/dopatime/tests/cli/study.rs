@@ -91,10 +91,8 @@ fn hopeless_questions_get_plain_answers() {
 }
 
 #[test]
-fn a_task_without_a_fit_or_theories_says_so() {
+fn a_task_without_theories_says_so() {
     let lab = Lab::new();
-    lab.write("choice.toml", "task = 'choice-delay'")
-        .fails("recover choice.toml", &["only `power`"]);
     lab.write("peak.toml", "task = 'peak'").fails("recover peak.toml --free inputs", &["--free"]);
     lab.fails("design peak.toml --model gausian,accumulator", &["`gaussian`"]);
 }

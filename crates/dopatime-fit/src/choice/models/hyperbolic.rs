@@ -1,0 +1,15 @@
+//! W = 1 / (1 + kd).
+
+use super::{Discount, Weight};
+
+pub(in crate::choice) struct Hyperbolic;
+
+impl Discount for Hyperbolic {
+    const HALVED_AT: f64 = 1.0;
+
+    #[inline]
+    fn weight(scaled_delay: f64) -> Weight {
+        let value = (1.0 + scaled_delay).recip();
+        Weight { value, by_rate: -scaled_delay * value * value }
+    }
+}

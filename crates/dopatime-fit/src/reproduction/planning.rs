@@ -1,0 +1,77 @@
+//! Simulated subjects of time reproduction.
+//!
+//! The network makes the accumulator model's data. A rival sees the same targets, and has the
+//! clock's cv, a gain of 1 and no lapses. The observer's weight on a target is the memory rate.
+
+use dopatime_infer::Likelihood;
+use dopatime_runner::{Options, Subject};
+use dopatime_tasks::Model;
+use dopatime_tasks::data::Observations;
+
+use super::measures::{Keep, over_targets};
+use super::{LogNormal, Reproductions, Shape};
+use crate::FitError;
+use crate::planning::clock::step_variance;
+use crate::planning::{Planning, SimulatedSet, Source, TrueValue, simulated_observations};
+
+pub(super) struct ReproductionPlanning;
+
+impl Planning for ReproductionPlanning {
+    fn simulate(
+        &self,
+        source: &Source,
+        subject: &Subject,
+        options: &Options,
+    ) -> Result<Vec<SimulatedSet>, FitError> {
+        let shape = source.model.map_or(Ok(Shape::Accumulator), Shape::named)?;
+        let value = |name| subject.value(name, &source.cell.settings).expect("it is declared");
+        let cv = (step_variance(value("connections")) / (2.0 * value("inputs"))).sqrt();
+        let conditions = subject.model.conditions();
+        let Observations::Rows(mut rows) =
+            simulated_observations(source, subject, conditions, options)?
+        else {
+            return Err(FitError::ForeignData);
+        };
+
+        let mut truth = Vec::new();
+        if shape == Shape::Accumulator {
+            // The network's gain is a little over 1, and has no closed form.
+            truth.push(TrueValue { name: "cv", value: cv });
+            truth.push(TrueValue { name: "memory_rate", value: value("memory_rate") });
+        } else {
+            let model = LogNormal::new(shape);
+            let like = Reproductions::from_rows(&rows)?;
+            let at = [0.0, cv.ln(), model.pull_for(value("memory_rate"), &like), 0.0];
+            let generated = model.generator(at, &like)(&mut subject.key.named("rival").rng(0));
+            for (row, response) in rows.iter_mut().zip(generated.responses) {
+                row.response = response.map(|response| response.log.exp());
+            }
+            for (name, value) in model.estimate_names().into_iter().zip(model.estimates(at)) {
+                truth.extend(value.map(|value| TrueValue { name, value }));
+            }
+        }
+        Ok(vec![SimulatedSet { condition: 0, observations: Observations::Rows(rows), truth }])
+    }
+
+    fn fitted_measures(&self) -> &'static [&'static str] {
+        &["cv", "memory_rate", "gain"]
+    }
+
+    fn usual_measure(&self) -> Option<&'static str> {
+        Some("ratio")
+    }
+
+    fn direct_measures(&self) -> &'static [&'static str] {
+        &["absolute_error", "slope"]
+    }
+
+    fn measure(&self, name: &str, observations: &Observations) -> Option<f64> {
+        let Observations::Rows(rows) = observations else { return None };
+        over_targets(rows, Keep::USUAL).estimate(name)?.value
+    }
+
+    /// The target is shown, and then made.
+    fn trial_time(&self, _: &dyn Model, target: u32) -> f64 {
+        2.0 * f64::from(target)
+    }
+}
