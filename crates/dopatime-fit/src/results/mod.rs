@@ -126,7 +126,13 @@ impl Results {
     fn population<'a>(&'a self, effort: &'a Effort) -> Result<Option<Tabulation<'a>>, FitError> {
         let Some(Ok(grouping)) = &self.grouping else { return Ok(None) };
         let models = kept(&self.models, || {
-            ModelPopulation::all(&*self.fitter, grouping, &self.analyses, effort)
+            ModelPopulation::all(
+                &*self.fitter,
+                self.task.population,
+                grouping,
+                &self.analyses,
+                effort,
+            )
         })?;
         Ok(Some(Tabulation {
             grouping,

@@ -8,7 +8,10 @@ use dopatime_tasks::Stopped;
 use rayon::prelude::*;
 
 use super::grouping::Grouping;
-use crate::{Analysis, FitError, Fitter};
+use crate::{Analysis, FitError, Fitter, PopulationOf};
+
+/// A model whose AIC is this far above a rival's has next to no support.
+const FAR_BEHIND: f64 = 10.0;
 
 /// What `place` holds, made first if need be. Nothing waits on a lock, as the work uses rayon.
 pub(super) fn kept<T, E>(
@@ -44,6 +47,8 @@ pub(super) struct ModelPopulation {
     pub measures: Arc<MeasurePopulations>,
     /// What is wrong with it whatever the answers, if anything.
     pub doubt: Option<Status>,
+    /// Whether its AIC is [`FAR_BEHIND`] a rival's.
+    is_outdone: bool,
     posteriors: OnceLock<Vec<Posterior>>,
     check: OnceLock<Check>,
 }
@@ -52,6 +57,7 @@ impl ModelPopulation {
     /// Each of the `fitter`'s models.
     pub fn all(
         fitter: &dyn Fitter,
+        of: PopulationOf,
         grouping: &Grouping,
         analyses: &[Analysis],
         effort: &Effort,
@@ -67,22 +73,44 @@ impl ModelPopulation {
                 populations: fitter.populations(model, &cells, &grouping.design, effort)?,
                 measures: measures.clone(),
                 doubt: fitter.doubt(model, &cells),
+                is_outdone: false,
                 posteriors: OnceLock::new(),
                 check: OnceLock::new(),
             })
         };
-        fitter.models().into_par_iter().enumerate().map(fit).collect()
+        let models = fitter.models().into_par_iter().enumerate().map(fit);
+        let mut models = models.collect::<Result<Vec<Self>, FitError>>()?;
+        if of == PopulationOf::Trials {
+            let mut lowest = f64::INFINITY;
+            for model in &models {
+                lowest = lowest.min(model.of_trials()?.aic());
+            }
+            for model in &mut models {
+                model.is_outdone = model.of_trials()?.aic() > lowest + FAR_BEHIND;
+            }
+        }
+        Ok(models)
+    }
+
+    /// The posterior of one of its populations. Wrong models are the hardest to sample and the least
+    /// worth it, so one with a fault gets a single attempt, and one that is also outdone gets none.
+    fn sample(&self, population: &Population, effort: &Effort) -> Result<Posterior, Stopped> {
+        let misfit = || Ok(misfit_status(kept(&self.check, || population.check(effort))?));
+        let effort = effort.named("population");
+        if self.is_outdone
+            && let Some(status) = misfit()?
+        {
+            let mut best_values = population.posterior(&Effort { resamples: 0, ..effort })?;
+            best_values.status = status;
+            return Ok(best_values);
+        }
+        let is_rejected = || Ok(self.is_outdone || self.doubt.is_some() || misfit()?.is_some());
+        population.posterior_unless(&effort, is_rejected)
     }
 
     /// The posterior of each of its populations, and then of each measure's.
     pub fn posteriors(&self, effort: &Effort) -> Result<Vec<&Posterior>, Stopped> {
-        let sample = |population: &Population| {
-            let is_rejected = || {
-                let check = || kept(&self.check, || population.check(effort));
-                Ok(self.doubt.is_some() || check()?.misfit().is_some())
-            };
-            population.posterior_unless(&effort.named("population"), is_rejected)
-        };
+        let sample = |population| self.sample(population, effort);
         let own = kept(&self.posteriors, || self.populations.par_iter().map(sample).collect())?;
         Ok(own.iter().chain(self.measures.posteriors(effort)?).collect())
     }
@@ -103,7 +131,7 @@ impl ModelPopulation {
             self.posteriors.get().into_iter().chain(self.measures.posteriors.get()).flatten();
         let unsettled = posteriors.filter(|posterior| posterior.status != Status::Ok);
         let mut notes: Vec<_> =
-            unsettled.map(|posterior| format!("{} has {}", self.name, posterior.status)).collect();
+            unsettled.map(|posterior| format!("{}: {}", self.name, posterior.status)).collect();
         notes.dedup();
         notes
     }

@@ -1,95 +1,13 @@
 //! The posterior density, in coordinates in which it is close to a standard normal.
-//!
-//! Deviations that are sampled as they are make a funnel with their SD when the data are weak, and
-//! scaled by it they make one when the data are strong. So each is sampled as its distance from its
-//! conditional mean, in conditional SDs, under the Gaussian that stands in for its likelihood. That
-//! is only a change of variables: the density is exact, however poor the Gaussian.
 
 use nalgebra::{DMatrix, DVectorView, DVectorViewMut};
 
 use super::Population;
-use super::cells::{MAX_FREE, Matrix, Vector};
+use super::cells::{MAX_FREE, Vector};
 use super::design::Subject;
-use super::gaussian::Gaussian;
+use super::deviation::{Deviation, Guide, guides};
 use super::values::{Places, Values, prior_precision};
 use crate::stats::Sample;
-
-/// A parameter's likelihood in one cell, as exp(`shift`·x − ½·`precision`·x²).
-#[derive(Clone, Copy, Debug, Default)]
-struct Guide {
-    precision: f64,
-    shift: f64,
-}
-
-/// For each parameter alone, the guide that gives the same posterior as a cell's `likelihood`.
-fn guides(likelihood: &Gaussian, mean: Vector, sds: Vector) -> [Guide; MAX_FREE] {
-    let posterior = likelihood.times(&mean, &Matrix::from_diagonal(&sds)).normal;
-    std::array::from_fn(|k| {
-        let prior_precision = sds[k].powi(-2);
-        let precision = (posterior.covariance[(k, k)].recip() - prior_precision).max(0.0);
-        let shift = (precision + prior_precision) * posterior.mean[k] - prior_precision * mean[k];
-        Guide { precision, shift }
-    })
-}
-
-/// A deviation of one parameter, of a subject or of a cell, made from its sampled coordinate.
-#[derive(Clone, Copy, Debug, Default)]
-struct Deviation {
-    sd: f64,
-    /// Its likelihood, as a function of itself.
-    guide: Guide,
-    coordinate: f64,
-    /// Its conditional variance, over its prior variance.
-    shrinkage: f64,
-    /// Its size, in units of its SD.
-    score: f64,
-}
-
-/// The derivatives of the log density by what a [`Deviation`] was made from.
-#[derive(Clone, Copy, Debug, Default)]
-struct Slopes {
-    sd: f64,
-    guide: Guide,
-    coordinate: f64,
-}
-
-impl Deviation {
-    #[inline]
-    fn shrinkage(sd: f64, precision: f64) -> f64 {
-        (1.0 + sd * sd * precision).recip()
-    }
-
-    #[inline]
-    fn new(sd: f64, guide: Guide, coordinate: f64) -> Self {
-        let shrinkage = Self::shrinkage(sd, guide.precision);
-        let score = sd * guide.shift * shrinkage + coordinate * shrinkage.sqrt();
-        Self { sd, guide, coordinate, shrinkage, score }
-    }
-
-    #[inline]
-    fn size(&self) -> f64 {
-        self.sd * self.score
-    }
-
-    /// Given the slope of the rest of the density `by_size`, the slopes with its own prior and
-    /// Jacobian, which are −½·score² + ½·ln(shrinkage).
-    #[inline]
-    fn slopes(&self, by_size: f64) -> Slopes {
-        let Self { sd, guide, coordinate, shrinkage, score } = *self;
-        let root = shrinkage.sqrt();
-        let by_score = by_size * sd - score;
-        // By 1/shrinkage, which is 1 + sd²·precision.
-        let by_inverse = -shrinkage
-            * (by_score * (sd * guide.shift * shrinkage + 0.5 * coordinate * root) + 0.5);
-        Slopes {
-            sd: by_size * score
-                + by_score * guide.shift * shrinkage
-                + by_inverse * 2.0 * sd * guide.precision,
-            guide: Guide { precision: by_inverse * sd * sd, shift: by_score * sd * shrinkage },
-            coordinate: by_score * root,
-        }
-    }
-}
 
 /// What is worked out for one of a subject's cells.
 #[derive(Clone, Copy, Debug, Default)]
@@ -255,7 +173,7 @@ impl<'a> Density<'a> {
         let coordinate =
             |place: Option<usize>, k: usize| place.map_or(0.0, |place| position[place + k]);
         let mut own = [Deviation::default(); MAX_FREE];
-        for k in 0..self.places.free {
+        for (k, own) in own.iter_mut().enumerate().take(self.places.free) {
             let within = self.values.within[k];
             let mut whole = Guide::default();
             for (state, &cell) in self.states.iter().zip(&subject.cells) {
@@ -265,13 +183,13 @@ impl<'a> Density<'a> {
                 whole.shift += shrinkage * (guide.shift - guide.precision * state.mean[k]);
             }
             let between = self.values.between[subject.spread][k];
-            own[k] = Deviation::new(between, whole, coordinate(self.subject_place(number), k));
+            *own = Deviation::new(between, whole, coordinate(self.subject_place(number), k));
 
             for (index, &cell) in subject.cells.iter().enumerate() {
                 let coordinate = coordinate(self.cell_place(cell), k);
                 let state = &mut self.states[index];
                 let Guide { precision, shift } = self.guides[cell][k];
-                let origin = state.mean[k] + own[k].size();
+                let origin = state.mean[k] + own.size();
                 let guide = Guide { precision, shift: shift - precision * origin };
                 state.deviations[k] = Deviation::new(within, guide, coordinate);
                 state.scores[k] = origin + state.deviations[k].size();

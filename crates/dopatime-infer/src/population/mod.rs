@@ -13,6 +13,7 @@ mod cells;
 mod coding;
 mod density;
 mod design;
+mod deviation;
 mod diagnostics;
 mod evidence;
 mod formula;
