@@ -47,6 +47,6 @@ def compare() -> bool:
         path.write_text(f"large_reward,large_delay,choice\n{rows}")
         command = f"fit choice-delay {path} --small-reward {SMALL_REWARD} --small-delay 0 --model {name}"
         agreed &= compare_refits(
-            command, "discount_rate", model.loss, model.generate, large, truth, [(-11, 5), (-9, 7)]
+            command, "discount_rate", model.loss, model.generate, large, truth, [(-11, 5), (-9, 7)], is_profiled=True
         )
     return agreed

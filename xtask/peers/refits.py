@@ -27,8 +27,10 @@ def compare_refits(
     responses: Array,
     start: list[float],
     bounds: Bounds,
+    is_profiled: bool = False,
 ) -> bool:
-    """The first parameter is the logarithm of `estimate`, whose value and interval must agree."""
+    """The first parameter is the logarithm of `estimate`, whose value must agree. So must its interval, unless
+    dopatime takes that from the profile likelihood, and uses the refits for its curve's band."""
 
     def fit(start: Any, responses: Array) -> Any:
         return optimize.minimize(loss, start, args=(responses,), jac=True, method="L-BFGS-B", bounds=bounds).x
@@ -42,7 +44,7 @@ def compare_refits(
     value, low, high = np.log([float(run.rows()[0][estimate + end]) for end in ("", "_low", "_high")])
     # The width of an interval from 1000 refits has a standard error of 3%.
     width = np.ptp(np.quantile(refits, [0.025, 0.975]))
-    agrees = bool(abs(value - best[0]) < 1e-3 and abs((high - low) / width - 1) < 0.13)
+    agrees = bool(abs(value - best[0]) < 1e-3 and (is_profiled or abs((high - low) / width - 1) < 0.13))
     ours = run.seconds / OUR_REFITS
     show(
         f"`{command.split()[-1]}`", short(1e6 * theirs), short(1e6 * ours), f"{short(theirs / ours)}×", verdict(agrees)

@@ -123,23 +123,21 @@ def fading(kept: float, first: float, added: Array) -> Any:
 
 
 def compare_fits() -> bool:
-    path = SCRATCH / "reproductions.csv"
-    trials = product("simulate time-reproduction --set memory_rate=0.7 --set trials=20 --table trials", repeats=1)
-    path.write_text(trials.output)
-    targets, responses = np.array([[float(row["target"]), float(row["response"])] for row in trials.rows()]).T
+    """Each model is fitted to its own data."""
     heading("bootstrap refit of 60 reproductions", "SciPy, µs", "dopatime", "ratio", "results")
-    agreed = True
-    for name, start, bounds in [
-        ("accumulator", [0.5], [(0.01, 1.0)]),
-        ("observer", [-1.5], [(math.log(0.001), math.log(5))]),
+    agreed, path = True, SCRATCH / "reproductions.csv"
+    targets = np.random.default_rng(1).permutation(np.repeat(np.array(TARGETS, dtype=float), 20))
+    for name, own_value, own_bounds in [
+        ("accumulator", [MEMORY_RATE], [(0.01, 1.0)]),
+        ("observer", [math.log(0.3)], [(math.log(0.001), math.log(5))]),
         ("scalar", [], []),
     ]:
-        model = Model(name, targets)
+        model, truth = Model(name, targets), [0.0, math.log(0.25), 0.03, *own_value]
+        logs = model.generate(np.array(truth), np.random.default_rng(2))
+        np.savetxt(path, np.column_stack([targets, np.exp(logs)]), delimiter=",", header="target,response", comments="")
+        bounds = [(-3.9, 3.9), (math.log(0.01), math.log(2)), (0.0, 0.3), *own_bounds]
         command = f"fit time-reproduction {path} --model {name}"
-        shared = [(-3.9, 3.9), (math.log(0.01), math.log(2)), (0.0, 0.3)]
-        agreed &= compare_refits(
-            command, "gain", model.loss, model.generate, np.log(responses), [0, -1.5, 0.01, *start], shared + bounds
-        )
+        agreed &= compare_refits(command, "gain", model.loss, model.generate, logs, truth, bounds)
     return agreed
 
 
