@@ -12,7 +12,9 @@ use super::models::Landmarks;
 
 /// The one-sided p-value that the rise and the fall must each reach, for a peak as wide as the trial.
 /// The peak was put where the data favour it most, so this is shared among the places it could have had.
-const LEVEL: f64 = 0.02;
+const LEVEL: f64 = 0.04;
+/// However wide a peak is, it is taken to have had at least four places.
+const WIDEST: f64 = 0.25;
 /// A flank's middle is this many of the peak's widths away, if the trial is long enough.
 const DISTANCE: f64 = 1.5;
 
@@ -20,7 +22,7 @@ const DISTANCE: f64 = 1.5;
 /// A rate that only rises, or only falls, fails on one side whatever its shape.
 pub(super) fn rises_and_falls(bins: &Bins, peak: Landmarks) -> bool {
     let nearer_end = peak.time.min(1.0 - peak.time);
-    let level = LEVEL * peak.width.min(0.25);
+    let level = LEVEL * peak.width.min(WIDEST);
     let exceeds_flank = |direction: f64, room: f64| {
         // The stretches are equally long, so that with no peak either is as likely to have more.
         let length = peak.width.min(room / 2.0).min(2.0 * nearer_end);

@@ -5,6 +5,7 @@
 //! set by simulation, which `examples/peak.rs` repeats.
 
 use dopatime_infer::Fit;
+use dopatime_infer::stats::Z_95;
 
 use super::bins::Bins;
 
@@ -18,6 +19,13 @@ pub(super) fn widen(fit: &mut Fit, bins: &Bins) {
     let mean_rate = bins.mean_rate() / bins.length;
     let unseen_rate = mean_rate * UNSEEN_TRIALS / bins.trials as f64;
     for estimate in &mut fit.estimates {
+        // Resamples whose base or ramp is always 0 do not make it certain.
+        let unseen = match &*estimate.name {
+            "base" => unseen_rate,
+            "ramp" => 2.0 * unseen_rate / bins.length,
+            _ => 0.0,
+        };
+        estimate.se = estimate.se.map(|se| se.max(unseen / (2.0 * Z_95)));
         let (Some(value), Some((low, high))) = (estimate.value, &mut estimate.interval) else {
             continue;
         };
@@ -25,8 +33,7 @@ pub(super) fn widen(fit: &mut Fit, bins: &Bins) {
             "width" | "width_over_peak" => *high = stretched(value, *high, 1.5),
             "cv" => *high = stretched(value, *high, 2.5),
             "generalisation" => *low = stretched(value, *low, 2.0),
-            "base" => *high = stretched(value, *high, 1.5).max(unseen_rate),
-            "ramp" => *high = stretched(value, *high, 1.5).max(2.0 * unseen_rate / bins.length),
+            "base" | "ramp" => *high = stretched(value, *high, 1.5).max(unseen),
             _ => {}
         }
     }
