@@ -10,11 +10,6 @@ use super::measures::pooled_names;
 use super::models::Shape;
 use crate::{Analysis, FitError};
 
-/// The estimates that are biased alike in every subject, as they divide one width between them.
-const BIASED: [&str; 2] = ["cv", "generalisation"];
-/// The share of such an estimate's standard error that is taken to be common to its group.
-const COMMON_ERROR: f64 = 0.5;
-
 /// A population for each estimate of the `shape`, which is the `model` with this place.
 pub(super) fn of_curve(
     shape: Shape,
@@ -25,22 +20,12 @@ pub(super) fn of_curve(
 ) -> Result<Vec<Population>, FitError> {
     let mut populations = Vec::new();
     for name in estimate_names(shape) {
-        let mut estimates: Vec<_> =
-            cells.iter().map(|cell| cell.estimate(model, name).cloned()).collect();
-        if BIASED.contains(&name) {
-            allow_for_bias(&mut estimates, design);
-        }
-        let estimates: Vec<_> = estimates.iter().map(Option::as_ref).collect();
         // A base and a ramp of 0 are ordinary, and so is next to no generalisation.
         let has_floor = ["base", "ramp", "generalisation"].contains(&name);
         let link = if has_floor { Link::Floor } else { Link::Log };
-        populations.extend(Population::of_estimates(
-            name,
-            link,
-            &estimates,
-            design.clone(),
-            effort,
-        )?);
+        let fits = cells.iter().map(|cell| cell.fits.get(model));
+        let own = fits.map(|fit| Some((fit?.estimate(name)?, fit?.trials)));
+        populations.extend(population(name, link, own, design, effort)?);
     }
     Ok(populations)
 }
@@ -53,26 +38,48 @@ pub(super) fn of_measures(
 ) -> Result<Vec<Population>, FitError> {
     let mut populations = Vec::new();
     for (name, link) in pooled_names() {
-        let estimates: Vec<_> = cells.iter().map(|cell| cell.measures.estimate(name)).collect();
-        populations.extend(Population::of_estimates(
-            name,
-            link,
-            &estimates,
-            design.clone(),
-            effort,
-        )?);
+        let own =
+            cells.iter().map(|cell| Some((cell.measures.estimate(name)?, cell.measures.trials)));
+        populations.extend(population(name, link, own, design, effort)?);
     }
     Ok(populations)
 }
 
-/// Raises standard errors, so that their common part is still there in the mean of a group.
-fn allow_for_bias(estimates: &mut [Option<Estimate>], design: &Design) {
+/// The bias of the estimate with this `name`, in standard errors, times the root of its trials.
+///
+/// A short session lacks rare early and late trials, so whatever measures variability comes out too
+/// small in every subject alike. These sizes are from simulation.
+fn bias(name: &str) -> f64 {
+    match name {
+        "cv" => 4.0,
+        "width" | "width_over_peak" | "height" | "generalisation" => 2.0,
+        _ if name.starts_with("sd_") || name.starts_with("cv_") => 1.5,
+        _ => 0.0,
+    }
+}
+
+/// The population of each cell's `own` estimate, which comes with the number of its trials.
+///
+/// A [`bias`] does not average out over subjects. So standard errors are raised until it is still
+/// there in the mean of a group.
+pub(super) fn population<'a>(
+    name: &'static str,
+    link: Link,
+    own: impl Iterator<Item = Option<(&'a Estimate, u64)>>,
+    design: &Arc<Design>,
+    effort: &Effort,
+) -> Result<Option<Population>, FitError> {
+    let own: Vec<_> = own.collect();
+    let mut raised = vec![None; own.len()];
     for group in design.groups() {
-        let factor = (1.0 + group.cells.len() as f64 * COMMON_ERROR.powi(2)).sqrt();
         for &cell in &group.cells {
-            if let Some(Estimate { se: Some(se), .. }) = &mut estimates[cell] {
-                *se *= factor;
-            }
+            let Some((estimate, trials)) = own[cell] else { continue };
+            let common_variance = bias(name).powi(2) / trials.max(1) as f64;
+            let factor = (1.0 + group.cells.len() as f64 * common_variance).sqrt();
+            raised[cell] =
+                Some(Estimate { se: estimate.se.map(|se| se * factor), ..estimate.clone() });
         }
     }
+    let estimates: Vec<_> = raised.iter().map(Option::as_ref).collect();
+    Ok(Population::of_estimates(name, link, &estimates, design.clone(), effort)?)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dopatime_infer::population::{Column, Design, Formula, Population, Role};
+use dopatime_infer::population::{Column, Design, Formula, Role};
 use dopatime_infer::stats::{Moments, Sample};
 use dopatime_infer::{Detail, Effort, Estimate, Link, Status};
 use dopatime_runner::Table;
@@ -12,6 +12,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::families::{Family, families, interval, is_shared, subject};
+use crate::peak::population::population;
 use crate::results::{cells, with_interval};
 use crate::{FitError, Needs, Results, TaskTable, labelled};
 
@@ -33,6 +34,7 @@ struct Point<'a> {
     log_interval: f64,
     estimate: &'a Estimate,
     log_value: f64,
+    trials: u64,
 }
 
 /// A straight line through the logarithms of an estimate, against those of the interval.
@@ -52,6 +54,7 @@ fn points<'a>(outline: &Outline, family: &Family<'a>, model: usize, name: &str) 
             log_interval: interval(outline, set)?.ln(),
             estimate,
             log_value: estimate.value?.ln(),
+            trials: set.fits[model].trials,
         })
     });
     points.collect()
@@ -66,7 +69,7 @@ fn interval_count(points: &[Point]) -> usize {
 }
 
 impl Trend {
-    fn new(points: &[Point], effort: &Effort) -> Result<Self, FitError> {
+    fn new(name: &'static str, points: &[Point], effort: &Effort) -> Result<Self, FitError> {
         let mut trend = Self {
             level: Estimate::new("level", None),
             slope: Estimate::new("slope", None),
@@ -75,7 +78,7 @@ impl Trend {
         match subject_count(points) {
             0 => trend.status = Status::doubtful("no peak in any set"),
             1 => trend.fit_one_subject(points, effort),
-            _ => trend.fit_population(points, effort)?,
+            _ => trend.fit_population(name, points, effort)?,
         }
         trend.level.value = trend.level.value.map(f64::exp);
         trend.level.interval = trend.level.interval.map(|(low, high)| (low.exp(), high.exp()));
@@ -106,7 +109,12 @@ impl Trend {
     }
 
     /// By the population model, with the log interval as its only effect.
-    fn fit_population(&mut self, points: &[Point], effort: &Effort) -> Result<(), FitError> {
+    fn fit_population(
+        &mut self,
+        name: &'static str,
+        points: &[Point],
+        effort: &Effort,
+    ) -> Result<(), FitError> {
         let subjects: Vec<_> = points.iter().map(|point| &point.subject).collect();
         let texts: Vec<_> = points.iter().map(|point| point.log_interval.to_string()).collect();
         let values = texts.iter().map(String::as_str).collect();
@@ -121,9 +129,10 @@ impl Trend {
             }
         };
 
-        let estimates: Vec<_> = points.iter().map(|point| Some(point.estimate)).collect();
-        let population = Population::of_estimates("trend", Link::Log, &estimates, design, effort)?;
-        let Some(population) = population else { return Ok(()) };
+        let own = points.iter().map(|point| Some((point.estimate, point.trials)));
+        let Some(population) = population(name, Link::Log, own, &design, effort)? else {
+            return Ok(());
+        };
         let posterior = population.posterior(&effort.named("scalar"))?;
         for term in posterior.terms() {
             let draws = Sample::from_iter(term.draws.iter().copied());
@@ -156,7 +165,7 @@ impl Scalar {
         model: usize,
         effort: &Effort,
     ) -> Result<Self, FitError> {
-        let trend = |name| Trend::new(&points(outline, family, model, name), effort);
+        let trend = |name| Trend::new(name, &points(outline, family, model, name), effort);
         let widths = points(outline, family, model, "width");
         Ok(Self {
             intervals: interval_count(&widths),
