@@ -110,8 +110,8 @@ fn fits_come_again_from_their_record_and_from_shards() {
     );
     lab.repeats("fit peak", "peak.csv --bootstrap 20");
     lab.write("peak.csv", lab.read("peak.csv") + "1,40,13,120,7\n");
-    lab.write("earlier.json", lab.read("whole/run.json"));
-    lab.fails("fit peak --config earlier.json --out whole", &["not the same", "another run"]);
+    lab.write("copy/run.json", lab.read("whole/run.json"));
+    lab.fails("fit peak --config copy/run.json --out whole", &["not the same", "another run"]);
 }
 
 #[test]
