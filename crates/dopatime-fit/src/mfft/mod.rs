@@ -6,14 +6,16 @@
 //!
 //! ```
 //! use dopatime_fit::Effort;
-//! use dopatime_fit::mfft::{Score, Scores, Theory};
+//! use dopatime_fit::mfft::{Free, Score, Scores, Theory};
 //! use dopatime_fit::tasks::Task;
 //!
 //! // A synthetic child, with 100 trials at each of three lengths.
 //! let scores = [(5, 50), (10, 74), (15, 71)];
 //! let scores = Scores::new(scores.map(|(seconds, correct)| Score { subject: 0, seconds, correct, trials: 100 }))?;
 //!
-//! let theory = Theory::published("state-regulation", &Task::named("mfft")?.settings(), 1)?;
+//! // A published theory frees `detection` too, which one child's scores cannot tell from appetite.
+//! let free = vec![Free::parse("appetite_gain")?];
+//! let theory = Theory::new("appetite", free, &Task::named("mfft")?.settings(), 1)?;
 //! let gain = scores.fit(&theory, &Effort::minimal())?.value("appetite_gain").unwrap();
 //! assert!((1.8..2.6).contains(&gain));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

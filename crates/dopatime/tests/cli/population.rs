@@ -181,7 +181,7 @@ fn a_model_wins_only_by_a_steady_lead_and_a_sound_fit() {
         rows(&table).iter().all(|row| row["winner"] == "false") && notes.contains("no model fits"),
         "{table}"
     );
-    assert!(notes.contains("P(long) at 5 is 0.30"), "{notes}");
+    assert!(notes.contains("P(long) at 4 is 0.75"), "{notes}");
 }
 
 #[test]
