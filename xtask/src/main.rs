@@ -106,7 +106,10 @@ fn peers(options: &[&str]) -> Outcome {
     let product =
         target()?.join("release").join(format!("dopatime{}", std::env::consts::EXE_SUFFIX));
     let filters = options.iter().filter(|option| **option != "--peers");
+    // Threads in BLAS make SciPy's small fits up to twenty times slower, which would flatter us.
+    let one_thread = [("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")];
     run(Command::new(python)
+        .envs(one_thread)
         .arg("-B")
         .arg(root().join("xtask/peers/compare.py"))
         .arg(product)
