@@ -1,7 +1,7 @@
 //! For a task that fits no subject alone: each group's typical subject, as if it were a set's fit.
 
 use dopatime_infer::population::EstimateDraws;
-use dopatime_infer::{Estimate, Fit, Status};
+use dopatime_infer::{Effort, Estimate, Fit, Status};
 
 use super::groups::Tabulation;
 use crate::{Analysis, FitError};
@@ -10,6 +10,8 @@ impl Tabulation<'_> {
     /// An analysis for each group.
     pub fn typical_sets(&self) -> Result<Vec<Analysis>, FitError> {
         let typical = self.all_typical()?;
+        // A fit shows only its evidence. The comparison does its own resampling.
+        let unresampled = Effort { resamples: 0, ..*self.effort };
         let mut analyses = Vec::new();
         for (number, group) in self.grouping.groups.iter().enumerate() {
             let Some(in_design) = group.in_design else { continue };
@@ -26,7 +28,7 @@ impl Tabulation<'_> {
                 }
 
                 // Subjects who are in several groups have no evidence in one alone.
-                if let Some(rival) = own.of_trials()?.rival_in(in_design, self.effort)? {
+                if let Some(rival) = own.of_trials()?.rival_in(in_design, &unresampled)? {
                     fit.log_likelihood = Some(rival.log_likelihood);
                     fit.parameters = rival.parameters;
                 }
