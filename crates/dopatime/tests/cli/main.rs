@@ -34,6 +34,12 @@ fn number(row: &Row, column: &str) -> f64 {
     row[column].parse().unwrap_or_else(|_| panic!("{column} in {row:?}"))
 }
 
+/// Whether the interval of the estimate with this `name` holds the `truth`.
+fn holds(row: &Row, name: &str, truth: f64) -> bool {
+    let [low, high] = ["low", "high"].map(|end| number(row, &format!("{name}_{end}")));
+    low <= truth && truth <= high
+}
+
 /// A scratch folder to run commands in.
 struct Lab(tempfile::TempDir);
 

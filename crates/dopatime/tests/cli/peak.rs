@@ -1,11 +1,6 @@
 //! `fit peak`, on synthetic animals.
 
-use crate::{Lab, Row, number, root};
-
-fn holds(row: &Row, name: &str, truth: f64) -> bool {
-    let [low, high] = ["low", "high"].map(|end| number(row, &format!("{name}_{end}")));
-    low <= truth && truth <= high
-}
+use crate::{Lab, holds, number, root};
 
 /// Rats that each have one of three intervals. A rat's runs are as wide as its interval to a `power`.
 fn rats(power: f64) -> String {

@@ -2,14 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::{Lab, Row, number, rows};
+use crate::{Lab, Row, holds, number, rows};
 
 const SAMPLE: &str =
     "fit bisection bisection.csv --duration ms --response key --subject id --model log-gaussian";
-
-fn holds(row: &Row, name: &str, truth: f64) -> bool {
-    (number(row, &format!("{name}_low"))..=number(row, &format!("{name}_high"))).contains(&truth)
-}
 
 fn term<'a>(table: &'a [Row], parameter: &str, term: &str) -> &'a Row {
     table.iter().find(|row| row["parameter"] == parameter && row["term"] == term).unwrap()
