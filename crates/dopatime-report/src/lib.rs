@@ -24,7 +24,7 @@ mod study;
 pub use dopatime_runner as runner;
 
 pub use experiment::ExperimentFigures;
-pub use figure::{Axis, Figure, HeatMap, Series, Style};
+pub use figure::{Axis, Compression, Figure, Finding, HeatMap, Series, Style, diagram};
 pub use fit::{DRAWN_SETS, fit_report};
 pub use report::{Report, ReportError, Section};
 pub use reproduce::{Claim, Reproduction, Verdict, reproduce};

@@ -97,7 +97,7 @@ impl Report {
     pub fn html(&self) -> Result<String, ReportError> {
         let figure = |figure: &Figure| {
             let svg = base64::engine::general_purpose::STANDARD.encode(figure.svg());
-            json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "svg": svg })
+            json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "findings": figure.findings, "svg": svg })
         };
         let section = |section: &Section| {
             json!({

@@ -81,8 +81,13 @@ impl Scale {
     }
 
     fn format(self, axis: &Axis) -> TickFormat {
+        let decimals = (-self.step.log10().floor()).max(0.0) as usize;
+        if let Some(compression) = axis.compression {
+            let tick = move |x| format!("{:.decimals$}", compression.value(x));
+            return TickFormat::Custom(Arc::new(tick));
+        }
         if axis.categories.is_empty() {
-            return TickFormat::Fixed((-self.step.log10().floor()).max(0.0) as usize);
+            return TickFormat::Fixed(decimals);
         }
         let names: Vec<String> = axis.categories.iter().map(|name| literal(name, 24)).collect();
         TickFormat::Custom(Arc::new(move |x| {
@@ -274,7 +279,10 @@ impl Figure {
 
     /// The figure as SVG.
     pub fn svg(&self) -> String {
-        let svg = SvgBackend.render_scene(&self.scene());
+        if let Some(diagram) = &self.diagram {
+            return diagram.svg();
+        }
+        let svg = SvgBackend.render_scene(&self.compressed().as_ref().unwrap_or(self).scene());
         // kuva numbers clipping paths across the process, so a figure's bytes would vary from run to run.
         let id = svg.split_once("<clipPath id=\"").and_then(|(_, rest)| rest.split('"').next());
         id.map_or_else(|| svg.clone(), |id| svg.replace(id, "plot-area"))

@@ -1,11 +1,16 @@
 //! Figures as data. Drawing them is in `draw`.
 
+mod compression;
+pub mod diagram;
 mod draw;
 mod png;
 
 use dopatime_runner::Table;
 use dopatime_tasks::{Datum, row};
 use serde::{Deserialize, Serialize};
+
+pub use self::compression::Compression;
+use self::diagram::Diagram;
 
 /// How a [`Series`] is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +95,21 @@ pub struct Axis {
     pub categories: Vec<String>,
     /// Labelled values to mark with a line across the figure.
     pub marks: Vec<(f64, String)>,
+    /// For a horizontal axis, where its scale shrinks.
+    pub compression: Option<Compression>,
+}
+
+/// A verdict that a report prints beside a [`Figure`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// The name of what was tested.
+    pub name: String,
+    /// The verdict, in a word or two.
+    pub verdict: String,
+    /// What was tested, in a sentence.
+    pub statement: String,
+    /// What the verdict rests on, in short paragraphs.
+    pub details: Vec<String>,
 }
 
 /// Values on a grid, shown by colour.
@@ -122,6 +142,10 @@ pub struct Figure {
     pub series: Vec<Series>,
     /// Its heat map, if it is one.
     pub heat: Option<HeatMap>,
+    /// Its diagram, if it is one. It then has no axes.
+    pub diagram: Option<Diagram>,
+    /// The verdicts that rest on it.
+    pub findings: Vec<Finding>,
 }
 
 impl Figure {
@@ -137,6 +161,8 @@ impl Figure {
             y: axis(y),
             series: Vec::new(),
             heat: None,
+            diagram: None,
+            findings: Vec::new(),
         }
     }
 
@@ -165,6 +191,9 @@ impl Figure {
         fn position(axis: &Axis, value: f64) -> Datum<'_> {
             let category = axis.categories.get((value.round() as usize).wrapping_sub(1));
             category.map_or(Datum::Real(value), |name| Datum::Text(name))
+        }
+        if let Some(diagram) = &self.diagram {
+            return diagram.table(&self.name);
         }
         if let Some(heat) = &self.heat {
             let mut table = Table::new(&self.name, [&self.x.label, &self.y.label, &heat.label]);
