@@ -27,5 +27,5 @@ pub use experiment::ExperimentFigures;
 pub use figure::{Axis, Compression, Figure, Finding, HeatMap, Series, Style, diagram};
 pub use fit::{DRAWN_SETS, fit_report};
 pub use report::{Report, ReportError, Section};
-pub use reproduce::{Claim, Reproduction, Verdict, reproduce};
+pub use reproduce::{Claim, Reading, Reproduction, Values, Verdict, reproduce};
 pub use study::{Reported, study_report};

@@ -4,8 +4,9 @@ use dopatime_fit::infer::stats::Sample;
 use dopatime_runner::Plan;
 use dopatime_tasks::Stopped;
 
+use super::learner::{errors_figure, impulsivity_figure};
 use super::replications::{across, runs};
-use super::{Findings, Run, settings};
+use super::run::{Findings, Run, settings};
 use crate::{ExperimentFigures, Figure, Section, Series, Style};
 
 /// The first figure that `simulate --out` would draw for `plan`.
@@ -67,11 +68,12 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
 
     let section = Section::new(
         "Extensions",
-        "These are not published results, and have no verdicts. The thesis proposes the first three in \
-         its discussion. The paper suggests that stimulants satisfy an appetite for dopamine, but does not simulate them.",
-    );
-    Ok(Findings {
-        section: section.showing([gap, transition, generalisation, stimulant]),
-        claims: Vec::new(),
-    })
+        "These are not published results, and have no verdicts. The thesis proposes the first three \
+         in its discussion. The paper suggests that stimulants satisfy an appetite for dopamine, but \
+         does not simulate them. The last two show what its learner does on the choice-delay task, \
+         for which it gives no results.",
+    )
+    .showing([gap, transition, generalisation, stimulant])
+    .showing([impulsivity_figure(run)?, errors_figure(run)?]);
+    Ok(Findings { sections: vec![section], claims: Vec::new() })
 }

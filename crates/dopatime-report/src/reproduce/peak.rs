@@ -5,13 +5,18 @@ use dopatime_runner::Table;
 use dopatime_tasks::curve::{falls_through, height, peak_time, rises_through};
 use dopatime_tasks::{Model, Peak, PeakParams, Stopped, row};
 
-use super::claim::{above, below, between, greatest, least};
+use super::check::{above, below, between, greatest, least};
+use super::claim::{Claim, THESIS};
+use super::diagrams::peak_network;
+use super::reading::Reading;
 use super::replications::{across, runs};
-use super::{Claim, Findings, Run, THESIS, settings};
+use super::run::{Findings, Run, settings};
 use crate::experiment::{by_condition, curve};
 use crate::{Figure, Section, Series, Style};
 
 const TIME: &str = "Time in trial (steps)";
+/// What a claim about responses needs: the clock, the memory that it trains, and the decision.
+const READINGS: &[Reading] = &[Reading::Accumulator, Reading::LearningRule, Reading::Threshold];
 
 fn steps(values: impl IntoIterator<Item = f64>) -> Vec<(f64, f64)> {
     (1..).map(f64::from).zip(values).collect()
@@ -84,20 +89,22 @@ fn one_interval(run: Run) -> Result<([Figure; 2], [Claim; 2]), Stopped> {
         .filter(|row| row[0] > 0.0)
         .map(|[count, first, last]| count / (last - first + 1.0))
         .collect();
-    let claims = [
-        Claim::new("8.1", (THESIS, "Figure 8.1"), "Fifty trials train memory to the interval", vec![between("mean memory for 50 steps", by_trial[49].mean(), 49.0, 51.0)]),
-        Claim::new(
-            "8.2",
-            (THESIS, "Figure 8.2"),
-            "A single trial is a step function: responding starts and stops abruptly",
-            vec![
-                above("share of steps with a response, from first to last", filled.mean(), 0.8),
-                above("share of trials with one unbroken run", 1.0 - filled.share_below(1.0), 0.9),
-            ],
-        )
-        .or_else("The count is a random walk with drift, so it often crosses a threshold more than once. About half of all trials flicker at an edge."),
-    ];
-    Ok(([learning, single], claims))
+    let trained =
+        Claim::new("8.1", THESIS, "Figure 8.1", "Fifty trials train memory to the interval")
+            .tested(between("mean memory for 50 steps", by_trial[49].mean(), 49.0, 51.0))
+            .beside(&learning.name)
+            .needing(&[Reading::Accumulator, Reading::LearningRule]);
+    let statement = "A single trial is a step function: responding starts and stops abruptly";
+    let abrupt = Claim::new("8.2", THESIS, "Figure 8.2", statement)
+        .tested(above("share of steps with a response, from first to last", filled.mean(), 0.8))
+        .tested(above("share of trials with one unbroken run", 1.0 - filled.share_below(1.0), 0.9))
+        .beside(&single.name)
+        .needing(READINGS)
+        .or_else(
+            "The count is a random walk with drift, so it often crosses a threshold more than \
+             once. About half of all trials flicker at an edge.",
+        );
+    Ok(([learning, single], [trained, abrupt]))
 }
 
 pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
@@ -148,51 +155,41 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
         let values = overlaid.iter().map(|curve| value_at(curve, x));
         greatest(values.clone()) - least(values)
     };
-    let claim =
-        |name, place, statement, check| Claim::new(name, (THESIS, place), statement, vec![check]);
-    let more = [
-        claim(
-            "spread",
-            "Figure 8.3",
-            "The spread of responding grows with the interval",
-            above(
+    let least_widening = least(widths.windows(2).map(|pair| pair[1] / pair[0]));
+    let range_of_heights = greatest(heights.clone()) - least(heights);
+    let least_asymmetry = least(means.iter().map(|mean| shape(mean)[2] / shape(mean)[1]));
+    let largest_gap = greatest((10..=290).map(|x| gap(f64::from(x) / 100.0)));
+    let of_8_3 = |name, statement| {
+        Claim::new(name, THESIS, "Figure 8.3", statement).beside(&absolute.name).needing(READINGS)
+    };
+    let superimposed = "Against time relative to the peak, the curves superimpose";
+    let more =
+        [
+            of_8_3("spread", "The spread of responding grows with the interval").tested(above(
                 "least ratio of successive widths",
-                least(widths.windows(2).map(|w| w[1] / w[0])),
+                least_widening,
                 2.0,
-            ),
-        ),
-        claim(
-            "height",
-            "Figure 8.3",
-            "The peak is no lower for longer intervals",
-            below("range of the three heights", greatest(heights.clone()) - least(heights), 0.03),
-        ),
-        claim(
-            "asymmetry",
-            "Figure 8.3",
-            "The right side of each curve is wider than the left",
-            above(
-                "least ratio of right to left half-width",
-                least(means.iter().map(|mean| shape(mean)[2] / shape(mean)[1])),
-                1.1,
-            ),
-        ),
-        claim(
-            "8.4",
-            "Figure 8.4",
-            "Against time relative to the peak, the curves superimpose",
-            below(
-                "largest gap between them",
-                greatest((10..=290).map(|x| gap(f64::from(x) / 100.0))),
-                0.05,
-            ),
-        ),
-    ];
+            )),
+            of_8_3("height", "The peak is no lower for longer intervals").tested(below(
+                "range of the three heights",
+                range_of_heights,
+                0.03,
+            )),
+            of_8_3("asymmetry", "The right side of each curve is wider than the left")
+                .tested(above("least ratio of right to left half-width", least_asymmetry, 1.1)),
+            Claim::new("8.4", THESIS, "Figure 8.4", superimposed)
+                .tested(below("largest gap between them", largest_gap, 0.05))
+                .beside(&scaled.name)
+                .needing(READINGS),
+        ];
     let section = Section::new(
         "Peak procedure",
         "Section 8 of the thesis. The figures show one run at its sample sizes. The claims are tested, \
          and the table is measured, on the mean of 1000 such runs.",
     );
-    let section = section.showing(figures).showing([absolute, scaled]).listing(shapes);
-    Ok(Findings { section, claims: claims.into_iter().chain(more).collect() })
+    let section = section.showing([peak_network()]).showing(figures).showing([absolute, scaled]);
+    Ok(Findings {
+        sections: vec![section.listing(shapes)],
+        claims: claims.into_iter().chain(more).collect(),
+    })
 }

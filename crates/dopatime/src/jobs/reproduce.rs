@@ -12,7 +12,7 @@ pub(super) struct Reproduce {
 
 impl Job for Reproduce {
     fn tables(&self) -> Vec<&'static str> {
-        vec!["claims", "ranges", "variations", "peak-shapes", "table-9-1"]
+        vec!["claims", "readings", "variations", "searches", "ranges", "peak-shapes", "table-9-1"]
     }
 
     fn parts(&self, _: Shard, _: Needs, options: &Options, take: &mut TakePart) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use dopatime_io::Record;
 
-use crate::{Lab, number, root, rows};
+use crate::{Lab, Row, number, root, rows};
 
 fn stored() -> Lab {
     let lab = Lab::with("format-1");
@@ -89,7 +89,9 @@ fn every_commands_record_runs_again() {
         lost.retain(|column| !(command == "fit mfft" && *column == "subject"));
         assert!(lost.is_empty(), "{run}: {lost:?}");
         let first_column = released.split(',').next().unwrap();
-        for row in &then {
+        // These two were never results of the paper, and are now figures among the extensions.
+        let is_kept = |row: &&Row| !["td-impulsivity", "td-errors"].contains(&&*row[first_column]);
+        for row in then.iter().filter(is_kept) {
             assert!(now.iter().any(|new| new[first_column] == row[first_column]), "{run}: {row:?}");
         }
     }

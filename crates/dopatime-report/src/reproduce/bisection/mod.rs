@@ -1,14 +1,18 @@
 //! Section 9 of the thesis: temporal bisection.
 
+mod claims;
+
 use dopatime_fit::infer::stats::Sample;
-use dopatime_math::Branching;
 use dopatime_runner::Table;
 use dopatime_tasks::curve::rises_through;
 use dopatime_tasks::{Bisection, BisectionParams, Stopped, row};
 
-use super::claim::{Check, above, below, between, greatest, least};
+use self::claims::{claim, clock_claims, criterion_claims};
+use super::check::{Check, between};
+use super::clock::{INPUTS, clock, cv, cv_figure};
+use super::diagrams::bisection_network;
 use super::replications::{across, runs};
-use super::{Claim, Findings, Run, THESIS, settings};
+use super::run::{Findings, Run, settings};
 use crate::{Figure, Section, Series, Style};
 
 const STATISTICS: [&str; 5] = ["mean", "SD", "CV", "minimum", "maximum"];
@@ -16,16 +20,6 @@ const STATISTICS: [&str; 5] = ["mean", "SD", "CV", "minimum", "maximum"];
 const TABLE_9_1: [(&str, [f64; 5]); 2] =
     [("S", [20.6, 5.4, 0.26, 9.0, 38.0]), ("L", [81.1, 21.4, 0.26, 34.0, 69.0])];
 const LAST_DIGIT: [f64; 5] = [0.1, 0.1, 0.01, 1.0, 1.0];
-const INPUTS: [u32; 8] = [1, 2, 3, 5, 7, 10, 15, 20];
-
-fn clock(inputs: u32) -> Branching {
-    Branching::new(5, inputs).expect("both are positive")
-}
-
-fn cv(inputs: u32, steps: u32) -> f64 {
-    let (mean, variance) = clock(inputs).moments_at(steps);
-    variance.sqrt() / mean
-}
 
 fn statistics(readings: Sample) -> [f64; 5] {
     let (mean, sd) = (readings.mean(), readings.sd());
@@ -202,57 +196,14 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
     );
     by_cv.y.marks.push((40.0, "geometric mean".into()));
 
-    // As the clock gets precise, the equilibrium tends to where the two gamma tails fall alike.
-    let precise_limit = (80.0_f64 / 20.0).ln() / (1.0 / 20.0 - 1.0 / 80.0);
-    let law = |steps| clock(5).law(steps).expect("the law is small");
-    let errors = law(20)
-        .expect(|count| (count > 190).into())
-        .midpoint(law(80).expect(|count| (count < 190).into()));
-    let joined = |checks: &[Check]| Check {
-        text: format!(
-            "{} of {} are within the central 99% of runs",
-            checks.iter().filter(|check| check.passed).count(),
-            checks.len()
-        ),
-        passed: checks.iter().all(|check| check.passed),
-    };
-    let claim =
-        |name, place, statement, checks| Claim::new(name, (THESIS, place), statement, checks);
-    let claims = vec![
-        claim("cv-10", "section 8.6", "With 10 inputs, the clock's CV is about 0.2", vec![between("exact CV at 100 steps", cv(10, 100), 0.19, 0.21)]),
-        claim("cv-5", "section 9.5", "With 5 inputs, the clock's CV is 0.26", vec![placed[7].clone(), between("exact CV at 80 steps", cv(5, 80), 0.255, 0.265)])
-            .or_else("The exact value is 0.28. A sample of 500 can give 0.26, but it is a low one."),
-        claim("table-9.1", "Table 9.1", "The means, SDs, CVs and extremes of 500 readings are as tabled", vec![joined(&placed[..9]), placed[9].clone()])
-            .or_else("The table gives a maximum of 69 for readings whose mean is 81.1, which must be a slip. Its other nine numbers could come from one run."),
-        claim("overlap", "section 9.5", "The two distributions only just cross", vec![between("exact error rate at a criterion of 38", errors, 0.001, 0.02)]),
-        claim("9.1", "Figure 9.1", "The criterion converges to about 38, near the geometric mean", vec![end, between("equilibrium", equilibrium(5), 37.0, 39.0)])
-            .or_else("A run can well stand at 38 after 1000 trials, but it has not converged. It is still falling, towards an equilibrium near 35."),
-        claim(
-            "below-arithmetic",
-            "section 9",
-            "The best criterion is always between S and the arithmetic mean",
-            vec![below("highest equilibrium for 1 to 20 inputs", greatest(equilibria), 50.0), above("lowest", least(equilibria), 20.0)],
-        ),
-        claim(
-            "geometric-mean",
-            "section 9",
-            "Some CV puts the best criterion at the geometric mean, 40",
-            vec![above("highest equilibrium, in the limit of a precise clock", greatest(equilibria).max(precise_limit), 39.5)],
-        )
-        .or_else(
-            "The equilibrium rises with precision, but never reaches 37. A precise clock can end \
-             training at 40 or above, but only because it makes too few errors to move from its start at 50.",
-        ),
-        claim("higher-cv", "section 9.5", "A higher CV moves the criterion towards S", vec![above("least fall in equilibrium from one CV to the next", least(equilibria.windows(2).map(|pair| pair[1] - pair[0])), 0.0)]),
-        claim("more-inputs", "section 9.5", "Raising the inputs raises the CV", vec![above("change in CV from 5 to 10 inputs", cv(10, 80) - cv(5, 80), 0.0)])
-            .or_else("The CV falls with the square root of the inputs, as the thesis's own 0.2 and 0.26 show. It must mean lowering them."),
-        claim(
-            "9.4",
-            "Figure 9.4",
-            "With a criterion of 38, half the answers are long at close to 40 steps",
-            vec![between("mean bisection point", bisection_points.mean(), 38.0, 42.0)],
-        ),
-    ];
+    let mut claims = clock_claims(&placed);
+    claims.extend(criterion_claims(end, equilibrium(5), &equilibria));
+    let statement = "With a criterion of 38, half the answers are long at close to 40 steps";
+    claims.push(
+        claim("9.4", "Figure 9.4", statement)
+            .tested(between("mean bisection point", bisection_points.mean(), 38.0, 42.0))
+            .beside(&figure_9_4.name),
+    );
 
     let section = Section::new(
         "Bisection",
@@ -263,6 +214,7 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
     let distributions = [(2, "short", 20), (3, "long", 80)].map(|(number, name, steps)| {
         distribution(number, name, steps, &readings(&training[0], number as usize - 2))
     });
-    let section = section.showing([learning]).showing(distributions).showing([figure_9_4, by_cv]);
-    Ok(Findings { section: section.listing(placements.0), claims })
+    let section = section.showing([bisection_network(), learning]).showing(distributions);
+    let section = section.showing([figure_9_4, cv_figure(), by_cv]).listing(placements.0);
+    Ok(Findings { sections: vec![section], claims })
 }
