@@ -7,6 +7,12 @@ pub(super) struct Check {
     pub passed: bool,
 }
 
+impl Check {
+    pub fn marked(&self) -> String {
+        format!("{} {}", if self.passed { "✓" } else { "✗" }, self.text)
+    }
+}
+
 /// A test that a number is on one side of a bound. Unlike a [`Check`], it says by how much.
 #[derive(Clone, Debug)]
 pub(super) struct Inequality {

@@ -142,9 +142,7 @@ impl Claim {
 
     /// What each test measured.
     pub fn measured(&self) -> String {
-        let marked =
-            |check: &Check| format!("{} {}", if check.passed { "✓" } else { "✗" }, check.text);
-        self.checks.iter().map(marked).collect::<Vec<_>>().join("; ")
+        self.checks.iter().map(Check::marked).collect::<Vec<_>>().join("; ")
     }
 
     /// Why it is not reproduced in full, if it is not.
@@ -158,7 +156,7 @@ impl Claim {
 
     /// What the report prints beside its figure.
     pub(super) fn finding(&self) -> Finding {
-        let mut details = vec![self.measured()];
+        let mut details: Vec<String> = self.checks.iter().map(Check::marked).collect();
         details.extend(self.shortfall().map(String::from));
         details.push(match self.values() {
             Values::Published => "The values are the published ones.".into(),

@@ -116,8 +116,8 @@ fn check_verdicts_are_beside_their_figures(page: &str) {
     assert!(after_2d.split_once("<figure").unwrap().0.contains("<b>2d</b>"));
     for (claim, verdict) in FALLING_SHORT {
         let finding = page.split_once(&format!(">{verdict}</span> <b>{claim}</b>")).unwrap().1;
-        // The statement and the tests come before the reason.
-        let reason = finding.split("<small>").nth(2).unwrap();
+        let mut details = finding.split("<small>").skip(1);
+        let reason = details.find(|detail| !detail.starts_with(['✓', '✗'])).unwrap();
         assert!(reason.find("</small>") > Some(40) && !reason.contains("alues that we"), "{claim}");
     }
 }

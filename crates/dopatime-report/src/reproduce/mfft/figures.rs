@@ -1,19 +1,10 @@
-//! Figures by trial length, drawn like the paper's Figure 2.
+//! Accuracy by trial length, drawn like the paper's Figure 2.
 
 use dopatime_tasks::Stopped;
 
 use super::groups::Groups;
 use crate::reproduce::run::{BUILT_IN, Run};
 use crate::{Compression, Figure, Series, Style};
-
-/// An empty figure whose axis is compressed beyond the lengths that children were tested at.
-pub(super) fn by_length(name: &str, title: &str, measure: &str) -> Figure {
-    let mut figure = Figure::new(name, title, "Trial length (s), compressed above 15 s", measure);
-    figure.x.compression = Some(Compression { above: 15.0, factor: 3.0 });
-    figure.x.limits = Some((3.0, 63.0));
-    figure.x.marks.push((15.0, String::new()));
-    figure
-}
 
 /// Each group's accuracy, with the range of 95% of single batches.
 pub(super) fn accuracy_figure(
@@ -24,7 +15,13 @@ pub(super) fn accuracy_figure(
 ) -> Result<Figure, Stopped> {
     let plan = groups.experiment.plan().expect(BUILT_IN);
     let batches = plan.cell(0).model.subjects();
-    let mut figure = by_length(name, title, "Accuracy (proportion correct)").between(0.2, 1.02);
+    let length = "Trial length (s), compressed above 15 s";
+    let mut figure =
+        Figure::new(name, title, length, "Accuracy (proportion correct)").between(0.2, 1.02);
+    // Children were tested up to 15 s, so those lengths get most of the room.
+    figure.x.compression = Some(Compression { above: 15.0, factor: 3.0 });
+    figure.x.limits = Some((3.0, 63.0));
+    figure.x.marks.push((15.0, String::new()));
     let curves = plan.curves(run.options)?;
     for (colour, (group, points)) in groups.experiment.groups().keys().zip(curves).enumerate() {
         let accuracy = points.iter().map(|point| (point.condition.into(), point.value));

@@ -2,14 +2,14 @@
 
 use dopatime_tasks::Stopped;
 
-use super::figures::{accuracy_figure, by_length};
-use super::groups::Groups;
+use super::figures::accuracy_figure;
+use super::groups::{Groups, Whose};
 use super::pair::SLIGHT;
 use super::question::{BIAS, Question, REWARD, Simulated, USUAL, Unstated, changed};
 use super::simulator::{Curve, Sample, Simulator};
 use crate::reproduce::check::{Inequality, above};
 use crate::reproduce::run::settings;
-use crate::{Section, Series, Style};
+use crate::{Figure, Section, Series, Style};
 
 /// The tests are at the length at which each mechanism alone does least harm.
 const SECONDS: u32 = 10;
@@ -67,22 +67,25 @@ pub(super) fn section(simulator: &Simulator) -> Result<Section, Stopped> {
     let title = "The two mechanisms, apart and together";
     let accuracy = accuracy_figure("figure-interaction", title, &groups, simulator.run)?;
 
+    let by_length = |name, title, measure| Figure::new(name, title, "Trial length (s)", measure);
     let mut ruled = by_length(
         "figure-interaction-appetite",
         "Cognitive deficits let appetite rule",
         "Share of seconds ruled by appetite",
     )
-    .between(-0.03, 1.03)
+    .between(0.0, 1.0)
     .captioned("Appetite rules a second if its drive makes play worth more than any work.");
     let mut inspections = by_length(
         "figure-interaction-inspections",
         "Appetite cuts the search short",
         "Pictures inspected in a trial",
     )
+    .between(0.0, 6.5)
     .captioned("A picture counts each time that it is inspected.");
+    let groups = groups.with(Whose::Controls, "trial_seconds", "5,10,15");
     let names = groups.experiment.groups().keys();
     for (colour, (name, settings)) in names.zip(groups.settings()).enumerate() {
-        let conduct = simulator.conduct(&settings, Sample { trials: 1 << 15, stream: 0 })?;
+        let conduct = simulator.conduct(&settings, Sample { trials: 1 << 17, stream: 0 })?;
         let series = |curve: &Curve| {
             let points = curve.iter().map(|(&seconds, &value)| (seconds.into(), value));
             Series::line(name, colour, points).drawn(Style::Marked)
