@@ -29,9 +29,11 @@ Keywords = dict[str, tuple[str, str]]
 
 
 def annotation(form: dict[str, Any]) -> str:
+    if "$ref" in form:
+        return "Mapping[str, Any]"
     if "enum" in form:
         return "None" if None in form["enum"] else f"Literal[{json.dumps(form['enum'])[1:-1]}]"
-    kinds = {"boolean": "bool", "array": "Iterable[SupportsFloat]", "object": "Mapping[str, float]"}
+    kinds = {"boolean": "bool", "array": "Iterable[SupportsFloat]"}
     return kinds.get(form["type"], "SupportsFloat")
 
 
@@ -76,6 +78,8 @@ def stubs() -> str:
         own = keywords_by_name(name)
         for task in tasks:
             parts.append(stub(name, [f'task: Literal["{task}"]'], parameters(task) | own, overloaded=True))
+        others = {key: option for key, option in own.items() if key != "model"}
+        parts.append(stub(name, ["task: str", "model: str"], others, overloaded=True, more=True))
         parts.append(stub(name, ["task: None = None"], own, overloaded=True, more=True))
     for task in _core.fitted_tasks():
         own = keywords(_core.Command.fit(task))
@@ -86,7 +90,7 @@ def stubs() -> str:
     for name in ("power", "recover", "design"):
         parts.append(stub(name, ["experiment: Any = None"], keywords_by_name(name), more=True))
     parts.append(stub("reproduce", [], keywords_by_name("reproduce")))
-    parts.append(stub("params", [f"task: Literal[{json.dumps(tasks)[1:-1]}]"], {}))
+    parts.append(stub("params", [f"task: Literal[{json.dumps(tasks)[1:-1]}]", "model: str | None = None"], {}))
     return "\n".join(parts)
 
 

@@ -21,6 +21,7 @@ mod analysis;
 pub mod bisection;
 pub mod choice;
 mod error;
+mod following;
 mod interpolation;
 pub mod mfft;
 pub mod peak;
@@ -39,10 +40,11 @@ pub use analysis::{Analysis, Mark, Measures, Raster};
 pub use dopatime_infer::population::Formula;
 pub use dopatime_infer::{Detail, Effort, Estimate, Fit, Fitted, Observed, Status};
 pub use error::FitError;
+pub use following::{Following, following, following_tasks};
 pub use registry::{CurveKind, FitTask, Fitter, PopulationOf, TrialRows, TrialTable};
 pub use results::{
-    FitTable, FittedSets, LevelOrder, Line, Needs, Question, Results, Sketch, TaskTable, cells,
-    labelled, with_interval,
+    FitTable, FittedSets, LevelOrder, Line, Needs, NextStudy, Question, Results, Sketch, TaskTable,
+    cells, labelled, with_interval,
 };
 pub use version_1::AnalysisV1;
 

@@ -236,6 +236,17 @@ macro_rules! models {
             }
         }
 
+        impl dopatime_tasks::Field for $shape {
+            const KIND: dopatime_tasks::Kind = dopatime_tasks::Kind::Choice(Self::NAMES);
+
+            fn to_value(&self) -> dopatime_tasks::Value {
+                self.name().into()
+            }
+            fn from_value(value: &dopatime_tasks::Value) -> Self {
+                Self::ALL.into_iter().find(|shape| shape.to_value() == *value).unwrap_or(Self::ALL[0])
+            }
+        }
+
         /// `$chosen!(shape, Model => expression)` evaluates the expression with `Model` as the
         /// shape's type, so that inner loops are compiled for each model.
         macro_rules! $chosen {

@@ -69,6 +69,7 @@ pub use dopatime_math as math;
 pub use bootstrap::{FEWEST_RESAMPLED, Intervals};
 pub use check::{Check, Misfit};
 pub use comparison::{Rival, Standing, aic, compare, lowest_aic, resample_terms};
+pub use dopatime_math::Link;
 pub use effort::{
     DEFAULT_DRAWS, DEFAULT_RESAMPLES, Detail, Effort, MAX_DRAWS, MAX_RESAMPLES, MIN_DRAWS, redrawn,
 };
@@ -76,7 +77,7 @@ pub use fit::{Estimate, Fit, Fitted, Observed, Status};
 pub use likelihood::{
     LEAST_EXPECTED, Likelihood, Score, Summary, Term, count_information, log_term,
 };
-pub use parameter::{Link, Parameter};
+pub use parameter::Parameter;
 pub use search::{Optimum, maximise};
 pub use single::{SingleFit, Tolerances, Verdict, fit, fit_among_rivals};
 

@@ -76,7 +76,7 @@ pub struct Summary {
 
 /// One model, with `N` parameters, of one subject's data in one condition.
 ///
-/// Every estimator is written over this. A point `at` has a [coordinate](crate::Link) for each
+/// Every estimator is written over this. A point `at` has a [coordinate](Parameter) for each
 /// parameter, scaled so that a change of 1 is a long way.
 pub trait Likelihood<const N: usize>: Send + Sync {
     /// One subject's data in one condition.

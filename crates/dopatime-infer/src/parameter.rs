@@ -1,40 +1,15 @@
 //! A model's parameter: its range, its link and its prior.
 
-use dopatime_math::logistic;
+use dopatime_math::{Link, logistic};
 
 /// A [`Link::Floor`] rounds its corner over this share of the prior's scale, either side.
 const ROUNDING: f64 = 0.1;
 
-/// The scale on which a parameter is normal in a population, and on which effects add up.
+/// One parameter of a model.
 ///
 /// A [`Likelihood`](crate::Likelihood) takes each parameter as a *coordinate*. That is its
-/// logarithm if its link is [`Log`](Self::Log), and else its value, so that a search can reach a
+/// logarithm if its link is [`Log`](Link::Log), and else its value, so that a search can reach a
 /// lapse rate or an appetite of exactly 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Link {
-    /// The value itself.
-    Identity,
-    /// Its logarithm.
-    Log,
-    /// The logit of its share of the way between its bounds.
-    Logit,
-    /// x, where the value is the greater of x and its lower bound. A whole group can sit there.
-    Floor,
-}
-
-impl Link {
-    /// Its name in tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Identity => "identity",
-            Self::Log => "log",
-            Self::Logit => "logit",
-            Self::Floor => "floor",
-        }
-    }
-}
-
-/// One parameter of a model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Parameter {
     /// Its name.

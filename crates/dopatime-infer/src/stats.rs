@@ -141,30 +141,52 @@ impl Moments {
         self.squares / (self.count - 1.0).max(1.0)
     }
 
+    /// The moments of another `count` of numbers with the same mean and variance.
+    #[must_use]
+    pub fn resized(&self, count: f64) -> Self {
+        Self { count, mean: self.mean, squares: self.variance() * (count - 1.0).max(1.0) }
+    }
+
     /// Whether the numbers differ by more than rounding.
     pub fn varies(&self) -> bool {
         self.variance() > (1e-12 * self.mean).powi(2).max(1e-28)
     }
 }
 
-/// Welch's test of the difference between two means.
+/// Welch's test of a weighted sum of independent means, such as the difference between two.
 #[derive(Clone, Copy, Debug)]
 pub struct Welch {
-    /// The second mean less the first, in standard errors.
+    /// The sum, in standard errors.
     pub t: f64,
-    /// The degrees of freedom.
+    /// Its standard error.
+    pub se: f64,
+    /// The degrees of freedom, by Satterthwaite's rule.
     pub freedom: f64,
 }
 
 impl Welch {
-    /// The test, unless a group has fewer than two numbers or neither group varies.
+    /// The test of the second mean less the first.
     pub fn new(first: &Moments, second: &Moments) -> Option<Self> {
-        let [a, b] = [first, second].map(|group| group.variance() / group.count);
-        let defined = first.count.min(second.count) > 1.0 && (first.varies() || second.varies());
-        defined.then(|| Self {
-            t: (second.mean - first.mean) / (a + b).sqrt(),
-            freedom: (a + b).powi(2) / (a * a / (first.count - 1.0) + b * b / (second.count - 1.0)),
-        })
+        Self::of_sum(&[-1.0, 1.0], &[*first, *second])
+    }
+
+    /// The test, unless a group has fewer than two numbers or no group varies. With one group it is
+    /// Student's test.
+    pub fn of_sum(weights: &[f64], groups: &[Moments]) -> Option<Self> {
+        if groups.iter().any(|group| group.count <= 1.0) || !groups.iter().any(Moments::varies) {
+            return None;
+        }
+        let mut sum = 0.0;
+        let mut variance = 0.0;
+        let mut uncertainty = 0.0;
+        for (weight, group) in weights.iter().zip(groups) {
+            let own_variance = weight * weight * group.variance() / group.count;
+            sum += weight * group.mean;
+            variance += own_variance;
+            uncertainty += own_variance * own_variance / (group.count - 1.0);
+        }
+        let se = variance.sqrt();
+        Some(Self { t: sum / se, se, freedom: variance * variance / uncertainty })
     }
 
     /// The two-sided p-value.

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use same_file::Handle;
 use tempfile::TempDir;
 
-use crate::{FORMAT_VERSION, FileError, RECORD_FILE, Record};
+use crate::{FORMAT_VERSION, FileError, FittedModels, RECORD_FILE, Record};
 
 /// Unfinished work has this in its name, and so has each of its files.
 const UNFINISHED: &str = ".unfinished";
@@ -36,6 +36,8 @@ pub struct Folder {
     overwrite: Overwrite,
     /// The names of the files in the folder that the run reads.
     inputs: Vec<String>,
+    /// For reading the record of an earlier run.
+    models: FittedModels,
 }
 
 impl Folder {
@@ -47,6 +49,7 @@ impl Folder {
         record: Record,
         overwrite: Overwrite,
         inputs: &[PathBuf],
+        models: FittedModels,
     ) -> Result<Self, FileError> {
         let path =
             std::path::absolute(path.into()).map_err(FileError::system("the output folder"))?;
@@ -61,7 +64,7 @@ impl Folder {
         let _turn = wait_for_turn(&path);
         let inputs = names_among(&path, inputs)?;
         let record = Record { format_version: FORMAT_VERSION, files: Vec::new(), ..record };
-        let folder = Self { path, stage, record, overwrite, inputs };
+        let folder = Self { path, stage, record, overwrite, inputs, models };
         folder.earlier_results()?;
         Ok(folder)
     }
@@ -167,7 +170,7 @@ impl Folder {
 
     /// The files of an earlier run in the folder, if this run may take their place.
     fn earlier_results(&self) -> Result<Vec<String>, FileError> {
-        let earlier = Record::read(self.destination(RECORD_FILE)).ok();
+        let earlier = Record::read(self.destination(RECORD_FILE), self.models).ok();
         // Only names that are really here count, so a record cannot point outside its folder.
         let is_result = |name: &String| {
             earlier.as_ref().is_some_and(|run| name == RECORD_FILE || run.files.contains(name))

@@ -31,7 +31,9 @@ pub use dopatime_runner as runner;
 
 pub use aligned::short_number;
 pub use error::FileError;
-pub use experiment::{ExperimentFile, schema};
+pub use experiment::{
+    ExperimentFile, FittedModels, experiment_toml, no_fitted_models, parse_setting, schema,
+};
 pub use folder::{Folder, Overwrite};
 pub use record::{DataSummary, FORMAT_VERSION, RECORD_FILE, Record};
 pub use writer::{Format, TableWriter, widen, write_table};

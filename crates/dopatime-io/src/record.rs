@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::FileError;
 use crate::experiment::document::{Document, Node};
-use crate::experiment::{check_version, interpret, seed};
+use crate::experiment::interpret::{check_version, interpret, seed};
+use crate::{FileError, FittedModels};
 
 /// The version of the layout of experiment files, `run.json` and shards.
 pub const FORMAT_VERSION: u64 = 2;
@@ -74,9 +74,9 @@ impl Record {
     }
 
     /// Reads a `run.json`, or an experiment file. The paths in it become absolute.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>, models: FittedModels) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let mut record = Self::from_document(&Document::read(path)?)?;
+        let mut record = Self::from_document(&Document::read(path)?, models)?;
         let file = paths::physical(path);
         let folder = file.parent().unwrap_or(&file);
         record.change_paths(|stored| paths::resolve(stored, folder));
@@ -84,11 +84,11 @@ impl Record {
     }
 
     /// Reads a record from `text`. Errors call it `name`.
-    pub fn parse(name: &str, text: &str) -> Result<Self, FileError> {
-        Self::from_document(&Document::new(name, text))
+    pub fn parse(name: &str, text: &str, models: FittedModels) -> Result<Self, FileError> {
+        Self::from_document(&Document::new(name, text), models)
     }
 
-    fn from_document(document: &Document) -> Result<Self, FileError> {
+    fn from_document(document: &Document, models: FittedModels) -> Result<Self, FileError> {
         fn field<T: DeserializeOwned + Default>(
             document: &Document,
             root: &Node,
@@ -109,7 +109,7 @@ impl Record {
             product_version: field(document, &root, "product_version")?,
             command,
             seed: seed(document, &root)?,
-            experiment: has_experiment.then(|| interpret(document, &root)).transpose()?,
+            experiment: has_experiment.then(|| interpret(document, &root, models)).transpose()?,
             options: field(document, &root, "options")?,
             data: field(document, &root, "data")?,
             long_tables: field(document, &root, "long_tables")?,

@@ -32,7 +32,7 @@ proptest! {
     ) {
         if let Ok(file) = ExperimentFile::parse("f", &format!("task = 'peak'\n{}", lines.join("\n"))) {
             let record = Record::new("simulate", file.experiment.seed, Some(file.experiment));
-            prop_assert_eq!(Record::parse("run.json", &record.to_json())?.to_json(), record.to_json());
+            prop_assert_eq!(Record::parse("run.json", &record.to_json(), dopatime_io::no_fitted_models)?.to_json(), record.to_json());
         }
     }
 }

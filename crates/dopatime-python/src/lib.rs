@@ -22,7 +22,7 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 /// The JSON Schema of experiment files.
 #[pyfunction]
 fn schema() -> String {
-    dopatime_io::schema().to_string()
+    dopatime_io::schema(&dopatime_fit::following_tasks()).to_string()
 }
 
 /// The names of the tasks that can be fitted.
@@ -34,7 +34,8 @@ fn fitted_tasks() -> Vec<&'static str> {
 /// The names of all tasks' parameters.
 #[pyfunction]
 fn parameter_names() -> Vec<&'static str> {
-    let parameters = dopatime_tasks::TASKS.iter().flat_map(|task| task.parameters);
+    let tasks = dopatime_tasks::TASKS.iter().copied().chain(dopatime_fit::following_tasks());
+    let parameters = tasks.flat_map(|task| task.parameters);
     parameters.map(|parameter| parameter.name).collect()
 }
 

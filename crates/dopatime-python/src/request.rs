@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dopatime::Request;
-use dopatime::request::{Change, Config, NewValue};
+use dopatime::request::{self, Change, Config, NewValue};
 use dopatime_io::ExperimentFile;
 use dopatime_tasks::{Task, Value};
 use pyo3::prelude::*;
@@ -62,10 +62,18 @@ fn value(setting: Option<Setting>) -> Value {
 #[derive(Deserialize)]
 struct CommonOptions {
     config: Option<PathBuf>,
+    #[serde(default)]
+    condition: Vec<String>,
     seed: Option<u64>,
     table: Option<String>,
     threads: Option<u16>,
     simd: Option<String>,
+}
+
+/// The option of the commands whose subjects can follow a fitted model.
+#[derive(Deserialize)]
+struct FollowedModel {
+    model: Option<String>,
 }
 
 impl Call<'_> {
@@ -73,7 +81,7 @@ impl Call<'_> {
     pub fn request(self) -> PyResult<(Request, Speed)> {
         let command = self.command.get();
         let values = Values { command, by_name: &self.options };
-        let CommonOptions { config, seed, table, threads, simd } = values.all()?;
+        let CommonOptions { config, condition, seed, table, threads, simd } = values.all()?;
 
         let most = dopatime::Speed::MOST_THREADS;
         if let Some(threads) = threads.filter(|threads| !(1..=most).contains(threads)) {
@@ -90,14 +98,26 @@ impl Call<'_> {
         let config = match &self.experiment {
             Some(dictionary) => {
                 let mut dictionary = Depythonizer::from_object(dictionary);
-                let file = ExperimentFile::from_deserializer("", &mut dictionary).map_err(raise)?;
+                let file =
+                    ExperimentFile::from_deserializer("", &mut dictionary, dopatime_fit::following)
+                        .map_err(raise)?;
                 Some(Config::Experiment(Box::new(file.experiment)))
             }
             None => config.map(Config::File),
         };
+        let command = (command.make)(&values)?;
+        // Other commands have a `model` of their own, which is the one that they fit.
+        let model = match command {
+            request::Command::Simulate | request::Command::Predict | request::Command::Params => {
+                values.all::<FollowedModel>()?.model
+            }
+            _ => None,
+        };
         let request = Request {
-            command: (command.make)(&values)?,
+            command,
             config,
+            model,
+            conditions: condition,
             task: self.task.as_deref().map(Task::named).transpose().map_err(raise)?,
             changes: changes(self.settings, self.sweeps).map_err(raise)?,
             seed,

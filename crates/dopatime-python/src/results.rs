@@ -56,7 +56,7 @@ impl Kept {
 
     pub fn unpickle(json: &[u8]) -> Result<Self> {
         let pickle: Pickle<Vec<serde_json::Value>> = serde_json::from_slice(json)?;
-        let record = Record::parse("the pickle", &pickle.record)?;
+        let record = Record::parse("the pickle", &pickle.record, dopatime_fit::following)?;
         let read = |part| Part::from_stored(part, &record);
         let parts = pickle.parts.into_iter().map(read).collect::<Result<_, _>>()?;
         let mut run = dopatime::Run::from_record(record, Some(&pickle.table), pickle.shards)?;

@@ -159,7 +159,7 @@ impl Run {
         let order = order.to_vec();
         pool::run(py, Speed { threads, ..Speed::default() }, move |options| {
             let WorkOrder { record, shard, data } = serde_json::from_slice(&order)?;
-            let record = Record::parse("the run", &record)?;
+            let record = Record::parse("the run", &record, dopatime_fit::following)?;
             let (theirs, ours) = (&record.product_version, env!("CARGO_PKG_VERSION"));
             ensure!(
                 theirs == ours,

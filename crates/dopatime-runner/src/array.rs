@@ -65,7 +65,8 @@ impl Plan {
             for (row, values) in (number * share..).zip(values.chunks(names.len())) {
                 let model = row_model(&mut settings, &parameters, values).map_err(|error| {
                     let place = format!("in row {row}: ");
-                    ExperimentError::Within { group: None, place, error: Box::new(error) }
+                    let error = Box::new(error);
+                    ExperimentError::Within { group: None, condition: None, place, error }
                 })?;
                 rows.push(Row { key: key.with(row as u64), model });
             }
@@ -89,7 +90,7 @@ impl Plan {
         let refuse = |cause: String| Err(ExperimentError::Design(cause));
         if self.cell_count() > 1 || self.cell(0).varies() {
             return refuse(
-                "an array of parameters cannot go with groups, sweeps or drawn parameters".into(),
+                "an array of parameters cannot go with groups, conditions, sweeps or drawn parameters".into(),
             );
         }
         let mut parameters: Vec<&Parameter> = Vec::new();

@@ -16,7 +16,9 @@ pub enum ExperimentError {
     Within {
         /// The group, if there are groups.
         group: Option<String>,
-        /// The group, sweep values and subject, in words.
+        /// The condition, if there are conditions.
+        condition: Option<String>,
+        /// The group, condition, sweep values and subject, in words.
         place: String,
         /// What is wrong there.
         error: Box<ParameterError>,

@@ -3,66 +3,11 @@
 use dopatime_math::DEFAULT_SEED;
 use dopatime_tasks::{Parameter, Task, Value, find_name};
 use indexmap::IndexMap;
-use serde::Serialize;
-use serde::ser::SerializeMap;
 
-use crate::{Cell, ExperimentError};
+use crate::{Cell, Changes, ExperimentError, Pilot, Setting};
 
 const MAX_GROUPS: usize = 1000;
 const MAX_NAME: usize = 200;
-
-/// What a parameter is set to.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Setting {
-    /// The same for every subject.
-    Fixed(Value),
-    /// Drawn for each subject from a normal distribution, again if it is out of the parameter's
-    /// range. A whole-number parameter is then rounded.
-    Normal {
-        /// The mean before truncation.
-        mean: f64,
-        /// The standard deviation before truncation.
-        sd: f64,
-    },
-}
-
-impl<T: Into<Value>> From<T> for Setting {
-    fn from(value: T) -> Self {
-        Self::Fixed(value.into())
-    }
-}
-
-impl Setting {
-    /// This setting in `parameter`'s own kind, if it is allowed.
-    pub fn check(&self, parameter: &Parameter) -> Result<Self, ExperimentError> {
-        let (&mean, &sd) = match self {
-            Self::Fixed(value) => return Ok(Self::Fixed(parameter.check(value)?)),
-            Self::Normal { mean, sd } => (mean, sd),
-        };
-        let (name, (min, max)) = (parameter.name, parameter.range);
-        let cause = if !parameter.can_vary() {
-            format!("{name} cannot differ between subjects; give it one value, or use groups")
-        } else if !(min..=max).contains(&mean) {
-            format!(
-                "the mean of {name} must be from {min} to {max}, but is {}",
-                Value::Number(mean)
-            )
-        } else if !(0.0..=max - min).contains(&sd) {
-            format!(
-                "the sd of {name} must be from 0 to {}, but is {}",
-                max - min,
-                Value::Number(sd)
-            )
-        } else {
-            return Ok(self.clone());
-        };
-        Err(ExperimentError::Design(cause))
-    }
-}
-
-/// Settings that take the place of others, by parameter.
-pub type Changes = IndexMap<&'static str, Setting>;
 
 /// What a named set of [`Changes`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,18 +18,25 @@ pub enum Variant {
     Theory,
     /// A candidate design, for planning a study.
     Design,
+    /// A condition that every subject does.
+    Condition,
 }
 
 impl Variant {
     /// Each, with its section's name in a file.
-    pub const ALL: [(Self, &str); 3] =
-        [(Self::Group, "groups"), (Self::Theory, "theories"), (Self::Design, "designs")];
+    pub const ALL: [(Self, &str); 4] = [
+        (Self::Group, "groups"),
+        (Self::Theory, "theories"),
+        (Self::Design, "designs"),
+        (Self::Condition, "conditions"),
+    ];
 }
 
-/// A task with its settings, groups and sweep.
+/// A task with its settings, groups, conditions and sweep.
 ///
-/// Every group is run at every combination of the sweep's values. A parameter has its default,
-/// unless it is [`set`](Self::set), unless a group or the sweep gives it another value.
+/// Every group does every condition, at every combination of the sweep's values. A parameter has
+/// its default, unless it is [`set`](Self::set), unless a group or the sweep gives it another
+/// value. A condition then replaces or shifts that value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Experiment {
     /// The seed of every draw.
@@ -93,28 +45,41 @@ pub struct Experiment {
     pub budget: Option<f64>,
     /// For comparing designs: the time that each trial takes beyond its own length.
     pub trial_overhead: f64,
+    /// For power: the study that its effects were estimated from, if they were.
+    pub pilot: Option<Pilot>,
     pub(crate) task: &'static Task,
     theories: IndexMap<String, Changes>,
     designs: IndexMap<String, Changes>,
     pub(crate) set: Changes,
     pub(crate) groups: IndexMap<String, Changes>,
+    pub(crate) conditions: IndexMap<String, Changes>,
+    /// By group and then by condition, what the condition does in that group alone.
+    pub(crate) group_conditions: IndexMap<String, IndexMap<String, Changes>>,
     pub(crate) sweep: IndexMap<&'static str, Vec<Value>>,
 }
 
 impl Experiment {
     /// One subject of the named task, with its defaults.
     pub fn new(task: &str) -> Result<Self, ExperimentError> {
-        Ok(Self {
+        Ok(Self::of(Task::named(task)?))
+    }
+
+    /// One subject of this task, with its defaults.
+    pub fn of(task: &'static Task) -> Self {
+        Self {
             seed: DEFAULT_SEED,
             budget: None,
             trial_overhead: 0.0,
-            task: Task::named(task)?,
+            pilot: None,
+            task,
             theories: IndexMap::new(),
             designs: IndexMap::new(),
             set: Changes::new(),
             groups: IndexMap::new(),
+            conditions: IndexMap::new(),
+            group_conditions: IndexMap::new(),
             sweep: IndexMap::new(),
-        })
+        }
     }
 
     /// The task.
@@ -132,6 +97,16 @@ impl Experiment {
         &self.groups
     }
 
+    /// The conditions, each with what it changes in every group.
+    pub fn conditions(&self) -> &IndexMap<String, Changes> {
+        &self.conditions
+    }
+
+    /// By group and then by condition, what a condition changes in that group alone.
+    pub fn group_conditions(&self) -> &IndexMap<String, IndexMap<String, Changes>> {
+        &self.group_conditions
+    }
+
     /// The rival theories, each with what it changes. Only the planning of studies uses them.
     pub fn theories(&self) -> &IndexMap<String, Changes> {
         &self.theories
@@ -147,13 +122,26 @@ impl Experiment {
         &self.sweep
     }
 
+    /// A setting for a `variant`, or else for everyone.
     fn checked(
         &self,
+        variant: Option<Variant>,
         name: &str,
         setting: Setting,
     ) -> Result<(&'static str, Setting), ExperimentError> {
         let parameter = self.task.parameter(name)?;
-        Ok((parameter.name, setting.check(parameter)?))
+        let name = parameter.name;
+        let in_condition = variant == Some(Variant::Condition);
+        if in_condition && name == "subjects" {
+            let cause = "a condition cannot set subjects, as every subject does each condition";
+            return Err(ExperimentError::Design(cause.into()));
+        }
+        if !in_condition && matches!(setting, Setting::Shift { .. }) {
+            return Err(ExperimentError::Design(format!(
+                "only a condition can add to a subject's own {name}; give a value, or a mean and an sd"
+            )));
+        }
+        Ok((name, setting.check(parameter)?))
     }
 
     /// Sets a parameter for every group that does not set it itself.
@@ -162,7 +150,7 @@ impl Experiment {
         name: &str,
         setting: impl Into<Setting>,
     ) -> Result<&mut Self, ExperimentError> {
-        let (name, setting) = self.checked(name, setting.into())?;
+        let (name, setting) = self.checked(None, name, setting.into())?;
         self.set.insert(name, setting);
         Ok(self)
     }
@@ -172,7 +160,12 @@ impl Experiment {
         self.add(Variant::Group, name, [])
     }
 
-    /// Adds a group, theory or design if there is none of this name, and gives it `changes`.
+    /// Adds a condition that changes nothing, if there is none of this name.
+    pub fn condition(&mut self, name: &str) -> Result<&mut Self, ExperimentError> {
+        self.add(Variant::Condition, name, [])
+    }
+
+    /// Adds a variant if there is none of this name, and gives it `changes`.
     pub fn add<'a>(
         &mut self,
         variant: Variant,
@@ -181,13 +174,14 @@ impl Experiment {
     ) -> Result<&mut Self, ExperimentError> {
         let changes = changes
             .into_iter()
-            .map(|(name, setting)| self.checked(name, setting))
+            .map(|(name, setting)| self.checked(Some(variant), name, setting))
             .collect::<Result<Changes, _>>()?;
         let (_, section) = Variant::ALL[variant as usize];
         let all = match variant {
             Variant::Group => &mut self.groups,
             Variant::Theory => &mut self.theories,
             Variant::Design => &mut self.designs,
+            Variant::Condition => &mut self.conditions,
         };
         if name.trim().is_empty() || name.len() > MAX_NAME || name.contains(char::is_control) {
             return Err(ExperimentError::Design(format!(
@@ -217,15 +211,32 @@ impl Experiment {
         Ok(changed)
     }
 
-    /// The experiment that has only this one of its cells, with the same subjects.
+    /// The experiment that has only this cell's group and swept values, with the same subjects. It
+    /// keeps every condition.
     pub fn only(&self, cell: &Cell) -> Self {
         let mut only = Self { theories: IndexMap::new(), designs: IndexMap::new(), ..self.clone() };
         only.groups.retain(|name, _| Some(name.as_str()) == cell.group);
+        only.group_conditions.retain(|name, _| Some(name.as_str()) == cell.group);
         only.sweep
             .values_mut()
             .zip(&cell.swept)
             .for_each(|(values, &own)| *values = vec![own.clone()]);
         only
+    }
+
+    /// The same experiment with only the conditions whose names `keep` holds for.
+    #[must_use]
+    pub fn keeping_conditions(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        for conditions in self.group_conditions.values_mut().chain([&mut self.conditions]) {
+            conditions.retain(|name, _| keep(name));
+        }
+        self
+    }
+
+    /// The name of the condition that a person means by `name`.
+    pub fn find_condition(&self, name: &str) -> Result<&str, ExperimentError> {
+        let index = find_name("condition", name, self.conditions.keys().map(String::as_str))?;
+        Ok(self.conditions.get_index(index).map_or("", |(name, _)| name))
     }
 
     /// The name of the group that a person means by `name`.
@@ -242,6 +253,33 @@ impl Experiment {
         setting: impl Into<Setting>,
     ) -> Result<&mut Self, ExperimentError> {
         self.add(Variant::Group, group, [(name, setting.into())])
+    }
+
+    /// Sets or shifts a parameter in one condition, which is added if it is new.
+    pub fn set_in_condition(
+        &mut self,
+        condition: &str,
+        name: &str,
+        setting: impl Into<Setting>,
+    ) -> Result<&mut Self, ExperimentError> {
+        self.add(Variant::Condition, condition, [(name, setting.into())])
+    }
+
+    /// Sets or shifts a parameter in one of its conditions for one of its groups alone, in place of
+    /// whatever the condition does to that parameter in the others.
+    pub fn set_in_both(
+        &mut self,
+        group: &str,
+        condition: &str,
+        name: &str,
+        setting: impl Into<Setting>,
+    ) -> Result<&mut Self, ExperimentError> {
+        let group = self.find_group(group)?.to_owned();
+        let condition = self.find_condition(condition)?.to_owned();
+        let (name, setting) = self.checked(Some(Variant::Condition), name, setting.into())?;
+        let conditions = self.group_conditions.entry(group).or_default();
+        conditions.entry(condition).or_default().insert(name, setting);
+        Ok(self)
     }
 
     /// Runs everything at each of `values` of a parameter.
@@ -277,42 +315,36 @@ impl Experiment {
         Ok(self)
     }
 
-    /// Returns a parameter to its default everywhere: in every group, and in the sweep.
+    /// Takes away whatever a condition does to a parameter, in every group.
+    pub fn clear_in_condition(&mut self, condition: &str, name: &str) {
+        let all = self.group_conditions.values_mut().chain([&mut self.conditions]);
+        for changes in all.filter_map(|conditions| conditions.get_mut(condition)) {
+            changes.shift_remove(name);
+        }
+    }
+
+    /// Returns a parameter to its default in every group, and in the sweep.
+    ///
+    /// Conditions keep their effects on it, unless it belongs to the design. Any pilot keeps the
+    /// design that it had.
     pub fn clear(&mut self, name: &str) -> Result<&mut Self, ExperimentError> {
-        let name = self.task.parameter(name)?.name;
+        let Parameter { name, design, .. } = *self.task.parameter(name)?;
+        if design
+            && name != "subjects"
+            && let Some((pilot, setting)) = self.pilot.as_mut().zip(self.set.get(name))
+        {
+            pilot.design.entry(name).or_insert_with(|| setting.clone());
+        }
         self.sweep.shift_remove(name);
         for changes in self.groups.values_mut().chain([&mut self.set]) {
             changes.shift_remove(name);
         }
-        Ok(self)
-    }
-}
-
-/// Writes the layout of an experiment file, with the defaults spelt out so that a later change to
-/// them cannot change the experiment.
-impl Serialize for Experiment {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let resolved = |p: &Parameter| {
-            (p.name, self.set.get(p.name).cloned().unwrap_or_else(|| p.default().into()))
-        };
-        let unswept = self.task.parameters.iter().filter(|p| !self.sweep.contains_key(p.name));
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("task", self.task.name)?;
-        map.serialize_entry("seed", &self.seed)?;
-        map.serialize_entry("set", &unswept.map(resolved).collect::<Changes>())?;
-        map.serialize_entry("groups", &self.groups)?;
-        map.serialize_entry("sweep", &self.sweep)?;
-        for (name, all) in [("theories", &self.theories), ("designs", &self.designs)] {
-            if !all.is_empty() {
-                map.serialize_entry(name, all)?;
+        if design {
+            let all = self.group_conditions.values_mut().chain([&mut self.conditions]);
+            for changes in all.flat_map(IndexMap::values_mut) {
+                changes.shift_remove(name);
             }
         }
-        if let Some(budget) = self.budget {
-            map.serialize_entry("budget", &budget)?;
-        }
-        if self.trial_overhead > 0.0 {
-            map.serialize_entry("trial_overhead", &self.trial_overhead)?;
-        }
-        map.end()
+        Ok(self)
     }
 }

@@ -4,7 +4,7 @@ use dopatime_tasks::Datum;
 
 use crate::{Cell, Plan};
 
-/// A table's columns: the group and the swept parameters, and then its own.
+/// A table's columns: the group, the condition and the swept parameters, and then its own.
 #[derive(Clone, Debug)]
 pub struct Layout {
     /// The columns' names.
@@ -18,7 +18,8 @@ impl Layout {
     pub fn new<S: AsRef<str>>(plan: &Plan, own: &[S]) -> Self {
         let experiment = plan.experiment();
         let group = (!experiment.groups().is_empty()).then_some("group");
-        let labels = group.into_iter().chain(experiment.swept().keys().copied());
+        let condition = (!experiment.conditions().is_empty()).then_some("condition");
+        let labels = group.into_iter().chain(condition).chain(experiment.swept().keys().copied());
         let own = own.iter().map(AsRef::as_ref);
         let is_shown = |label: &&str| own.clone().all(|column| column != *label);
         Self {

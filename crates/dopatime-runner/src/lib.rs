@@ -1,4 +1,4 @@
-//! Experiments on dopatime's tasks: groups, subjects who differ, sweeps and shards, run on rayon.
+//! Experiments on dopatime's tasks: groups, conditions, subjects who differ, sweeps and shards, run on rayon.
 //!
 //! An [`Experiment`] says what to run, and checking it gives a [`Plan`]. A seed gives the same
 //! numbers for any thread count, shard count and vector width. Work runs on rayon's current pool.
@@ -19,14 +19,18 @@
 mod array;
 mod batches;
 mod cell;
+mod draw;
 mod error;
 mod exact;
 mod experiment;
 mod layout;
 mod options;
+mod pilot;
 mod plan;
 mod schedule;
+mod setting;
 mod shard;
+mod stored;
 mod sums;
 mod sweep;
 mod table;
@@ -38,12 +42,14 @@ pub use dopatime_tasks as tasks;
 pub use array::Summaries;
 pub use batches::simulate_subjects;
 pub use cell::{Cell, Subject};
-pub use dopatime_math::DEFAULT_SEED;
+pub use dopatime_math::{DEFAULT_SEED, Link};
 pub use error::{ExperimentError, RunError};
-pub use experiment::{Changes, Experiment, Setting, Variant};
+pub use experiment::{Experiment, Variant};
 pub use layout::Layout;
 pub use options::Options;
+pub use pilot::{Pilot, PilotSubjects};
 pub use plan::{MAX_CELLS, MAX_WORK, Plan};
+pub use setting::{Changes, Setting};
 pub use shard::Shard;
 pub use sums::{Point, Sums, Totals};
 pub use sweep::sweep_values;

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use dopatime_tasks::{Model, Outcome, ParameterError, Task};
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::{Cell, Experiment, ExperimentError, Setting, Shard};
+use crate::{Cell, Changes, Experiment, ExperimentError, Setting, Shard};
 
-/// The most cells, that is groups times combinations of swept values, in an experiment.
+/// The most cells, that is groups times conditions times combinations of swept values, in an experiment.
 pub const MAX_CELLS: usize = 1_000_000;
 /// The most work, in simulated steps, that it is reasonable to give one process: some hours of one core.
 pub const MAX_WORK: f64 = 1e13;
@@ -105,18 +106,20 @@ impl Experiment {
     }
 
     fn cells(&self) -> f64 {
-        self.sweep
-            .values()
-            .fold(self.groups.len().max(1) as f64, |cells, values| cells * values.len() as f64)
+        let unswept = self.groups.len().max(1) * self.conditions.len().max(1);
+        self.sweep.values().fold(unswept as f64, |cells, values| cells * values.len() as f64)
     }
 
     fn check_structure(&self) -> Result<(), ExperimentError> {
         let cells = self.cells();
         if cells > MAX_CELLS as f64 {
             let groups = (self.groups.len() > 1).then(|| format!("{} groups", self.groups.len()));
+            let conditions = self.conditions.len();
+            let conditions = (conditions > 1).then(|| format!("{conditions} conditions"));
             let values =
                 self.sweep.iter().map(|(name, values)| format!("{} of {name}", values.len()));
-            let factors = groups.into_iter().chain(values).collect::<Vec<_>>().join(" × ");
+            let factors = Vec::from_iter(groups.into_iter().chain(conditions).chain(values));
+            let factors = factors.join(" × ");
             let cause = format!(
                 "the sweep has {cells} cells ({factors}), and may have at most {MAX_CELLS}"
             );
@@ -136,7 +139,8 @@ impl Experiment {
                 let names = std::slice::from_ref(&parameter.name);
                 let error = ParameterError::Conflict { names, cause }.into();
                 let place = format!("for group `{group}`: ");
-                return Err(ExperimentError::Within { group: Some(group.clone()), place, error });
+                let group = Some(group.clone());
+                return Err(ExperimentError::Within { group, condition: None, place, error });
             }
         }
         Ok(())
@@ -187,15 +191,29 @@ impl Plan {
         (0..self.cell_count()).map(|index| self.cell(index))
     }
 
-    /// The parameters that differ between subjects in any group.
+    /// The number of combinations of swept values.
+    pub fn sweep_count(&self) -> usize {
+        self.experiment.sweep.values().map(Vec::len).product()
+    }
+
+    /// The cell with these places among the groups, the conditions and the combinations of swept
+    /// values. An experiment with no groups or no conditions has only the place 0 for them.
+    pub fn cell_at(&self, group: usize, condition: usize, swept: usize) -> Cell<'_> {
+        let conditions = self.experiment.conditions.len().max(1);
+        self.cell((group * conditions + condition) * self.sweep_count() + swept)
+    }
+
+    /// The parameters that differ between subjects in any group or condition.
     pub fn varied(&self) -> Vec<&'static str> {
-        let Experiment { set, groups, sweep, task, .. } = &self.experiment;
-        let drawn = |name: &&str| {
-            let mut settings = groups.values().chain([set]).filter_map(|changes| changes.get(name));
-            !sweep.contains_key(name)
-                && settings.any(|setting| matches!(setting, Setting::Normal { .. }))
+        let Experiment { set, groups, conditions, group_conditions, sweep, task, .. } =
+            &self.experiment;
+        let is_drawn = |name: &&str| {
+            let varies = |changes: &Changes| changes.get(name).is_some_and(Setting::varies);
+            let is_own = !sweep.contains_key(name) && groups.values().chain([set]).any(varies);
+            let all_conditions = group_conditions.values().chain([conditions]);
+            is_own || all_conditions.flat_map(IndexMap::values).any(varies)
         };
-        task.parameters.iter().map(|parameter| parameter.name).filter(drawn).collect()
+        task.parameters.iter().map(|parameter| parameter.name).filter(is_drawn).collect()
     }
 
     /// A shard's work, in the units that [`Options::progress`](crate::Options::progress) is told.

@@ -1,6 +1,8 @@
 //! The tables of an experiment, row by row.
 
-use dopatime_tasks::{Batch, Datum, Outcome, Rows, Stopped, Tally, UnknownName, find_name, row};
+use dopatime_tasks::{
+    Batch, Datum, Outcome, Rows, SIMULATED_BY, Stopped, Tally, Task, UnknownName, find_name, row,
+};
 
 use crate::plan::Size;
 use crate::schedule::Simulated;
@@ -67,17 +69,23 @@ impl Plan {
         (self.outcome() == Outcome::Quantity).then_some("cv")
     }
 
+    fn hits_column(&self) -> Option<&'static str> {
+        Some(self.task().hits).filter(|column| !column.is_empty())
+    }
+
     fn place_columns(&self) -> impl Iterator<Item = &'static str> {
         self.task().condition.into_iter().chain(self.task().point).map(|axis| axis.column)
     }
 
-    fn place<'a>(&self, condition: u32, point: u32) -> impl Iterator<Item = Datum<'a>> {
+    fn place<'a>(
+        &self,
+        cell: &Cell,
+        condition: u32,
+        point: u32,
+    ) -> impl Iterator<Item = Datum<'a>> {
         let task = self.task();
-        task.condition
-            .map(|_| condition)
-            .into_iter()
-            .chain(task.point.map(|_| point))
-            .map(Datum::from)
+        let condition = task.condition.map(|_| condition.into());
+        condition.into_iter().chain(task.point.map(|_| cell.model.shown(point)))
     }
 
     /// The layout of the main table, of a simulation or of `exact` curves.
@@ -105,7 +113,7 @@ impl Plan {
         let labels = row.len();
         points.iter().try_for_each(|point| {
             row.truncate(labels);
-            row.extend(self.place(point.condition, point.point));
+            row.extend(self.place(cell, point.condition, point.point));
             // The layout leaves off the last of these where they do not apply.
             row.extend(row![point.value, point.learnt.unwrap_or(point.se), point.cv]);
             rows(&row[..layout.columns.len()])
@@ -127,9 +135,11 @@ impl Plan {
             PlanTable::Subjects => {
                 own.extend(self.subject_parameters());
                 own.extend(self.place_columns());
-                own.extend([task.hits, "total", task.measure.column]);
+                own.extend(self.hits_column());
+                own.extend(["total", task.measure.column]);
                 own.extend(self.cv_column());
                 own.extend(task.learnt);
+                own.extend(task.follows_fitted_model().then_some(SIMULATED_BY));
             }
             PlanTable::Trace(table) => {
                 own.extend(table.columns);
@@ -235,6 +245,7 @@ impl Plan {
         self.run(shard, false, options, keep, |Stretch { cell, first, subjects, tallies }| {
             let cell = self.cell(cell);
             let trials = cell.model.trials();
+            let fitted_model = cell.settings.get(Task::MODEL).ok().map(Datum::from);
             let mut row = layout.labels(&cell);
             let labels = row.len();
             for (number, (subject, tallies)) in (first + 1..).zip(subjects.iter().zip(tallies)) {
@@ -249,11 +260,13 @@ impl Plan {
                         let measure =
                             total as f64 / (f64::from(trials) * subject.model.unit(index));
                         row.truncate(own);
-                        row.extend(self.place(condition, subject.model.point(index)));
-                        row.extend(row![total as i64, trials, measure]);
+                        row.extend(self.place(&cell, condition, subject.model.point(index)));
+                        row.extend(self.hits_column().map(|_| Datum::from(total as i64)));
+                        row.extend(row![trials, measure]);
                         row.extend(tally.quantities.get(index).map(|sums| Datum::from(sums.cv())));
-                        row.push(tally.learnt.into());
-                        rows(&row[..layout.columns.len()])?;
+                        row.extend(self.task().learnt.map(|_| Datum::from(tally.learnt)));
+                        row.extend(fitted_model);
+                        rows(&row)?;
                     }
                 }
             }

@@ -35,7 +35,7 @@ pub use design::{Design, DesignFindings, DesignOptions};
 pub use error::StudyError;
 pub use measure::measures;
 pub use place::{Label, Place};
-pub use power::{Power, PowerFindings, PowerOptions};
+pub use power::{Power, PowerFindings, PowerOptions, Test};
 pub use recovery::{Recovery, RecoveryFindings, RecoveryOptions};
 pub use share::Share;
 pub use study::{Findings, Study};

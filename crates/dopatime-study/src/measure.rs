@@ -1,15 +1,15 @@
-//! The one number that a study takes from each subject.
+//! The numbers that a study takes from each subject.
 
 use dopatime_fit::FitTask;
-use dopatime_fit::planning::{Analyst, Brief, Contender, Source};
+use dopatime_fit::planning::{Analyst, Brief, Contender, SimulatedSet, Source};
 use dopatime_infer::stats::Moments;
-use dopatime_runner::{Cell, Experiment, Options, Subject, simulate_subjects};
-use dopatime_tasks::data::{Keywords, Observations};
+use dopatime_runner::{Cell, Options, Plan, Subject, simulate_subjects};
+use dopatime_tasks::data::Keywords;
 use dopatime_tasks::{Model, Tally, Task, find_name};
 use rayon::prelude::*;
 
 use crate::StudyError;
-use crate::study::estimates_only;
+use crate::study::{estimates_only, followed_model};
 
 /// Where a measure comes from.
 #[derive(Clone, Copy)]
@@ -20,6 +20,15 @@ enum Kind {
     Direct(&'static FitTask),
     /// It is an estimate of a fitted model.
     Fitted(&'static FitTask),
+}
+
+impl Kind {
+    fn fit_task(self) -> Option<&'static FitTask> {
+        match self {
+            Self::Contrast { .. } => None,
+            Self::Direct(task) | Self::Fitted(task) => Some(task),
+        }
+    }
 }
 
 fn known_measures(task: &Task) -> Vec<(&'static str, Kind)> {
@@ -43,62 +52,52 @@ pub fn measures(task: &Task) -> Vec<&'static str> {
     known_measures(task).into_iter().map(|(name, _)| name).collect()
 }
 
-pub(crate) struct Measure {
-    name: &'static str,
-    kind: Kind,
-    /// What fits the model, if the measure needs one.
+/// Each subject's value of one measure, where it has one.
+pub(crate) type Values = Vec<Option<f64>>;
+
+/// One or more measures that are taken from the same trials.
+pub(crate) struct Measures {
+    all: Vec<(&'static str, Kind)>,
+    /// What fits the model, if any of them needs one.
     analyst: Option<Box<dyn Analyst>>,
-    /// The one condition to measure, in place of them all.
+}
+
+/// The measure that a user asks for.
+#[derive(Clone, Copy)]
+pub(crate) struct Asked {
+    pub name: &'static str,
+    kind: Kind,
+    /// The one trial length or interval to measure, in place of them all.
     pub at: Option<u32>,
 }
 
-impl Measure {
-    /// From `NAME` or `NAME@CONDITION`. Without text, the task's first.
-    pub fn new(
-        experiment: &Experiment,
-        text: Option<&str>,
-        model: Option<&str>,
-        settings: &Keywords,
-    ) -> Result<Self, StudyError> {
-        let task = experiment.task();
+impl Asked {
+    /// From `NAME` or `NAME@LENGTH`. Without text, the task's first.
+    pub fn new(task: &Task, text: Option<&str>) -> Result<Self, StudyError> {
         let known = known_measures(task);
         let text = text.unwrap_or(known[0].0);
         let (name, at) = text.split_once('@').map_or((text, None), |(name, at)| (name, Some(at)));
         let names = known.iter().map(|&(name, _)| name);
         let (name, kind) = known[find_name(format_args!("{} measure", task.name), name, names)?];
 
-        let has_one_condition =
+        let has_one_length =
             task.condition.is_some() && !matches!(kind, Kind::Contrast { degree: 1.. });
         let misplaced = || {
             StudyError::Unsuitable(format!(
                 "in `{text}`, @ must be followed by one trial length or interval, for a measure that has one"
             ))
         };
-        let condition = |at: &str| at.trim().parse().ok().filter(|_| has_one_condition);
-        let at = at.map(|at| condition(at).ok_or_else(misplaced)).transpose()?;
-
-        let analyst = match kind {
-            Kind::Fitted(fit) => {
-                let name = model.unwrap_or(fit.planning.measuring_model(fit));
-                let contenders = vec![Contender { name, free: &[], known: task.settings() }];
-                let brief = Brief { contenders, controls: None, settings, seed: experiment.seed };
-                fit.planning.analysts(fit, &[brief])?.pop()
-            }
-            _ if model.is_some() => {
-                let problem = format!("has no use, as {name} is measured without a model");
-                return Err(StudyError::argument("model", problem));
-            }
-            _ => None,
-        };
-        Ok(Self { name, kind, analyst, at })
+        let length = |at: &str| at.trim().parse().ok().filter(|_| has_one_length);
+        let at = at.map(|at| length(at).ok_or_else(misplaced)).transpose()?;
+        Ok(Self { name, kind, at })
     }
 
-    pub fn needs_fit(&self) -> bool {
-        self.analyst.is_some()
+    pub fn needs_fit(self) -> bool {
+        matches!(self.kind, Kind::Fitted(_))
     }
 
-    /// Checks that a cell's subjects have enough conditions.
-    pub fn check(&self, cell: &Cell) -> Result<(), StudyError> {
+    /// Checks that a cell's subjects have enough trial lengths or intervals.
+    pub fn check(self, cell: &Cell) -> Result<(), StudyError> {
         let found = cell.model.conditions().len();
         match self.kind {
             Kind::Contrast { degree } if found <= degree => Err(StudyError::Unsuitable(format!(
@@ -108,60 +107,104 @@ impl Measure {
             _ => Ok(()),
         }
     }
+}
 
-    /// Each subject's value, if it has one that can be trusted.
+impl Measures {
+    /// The one that was `asked` for or, with none, all that a plan's subjects have. Any that is fitted
+    /// comes from the `model`, or else from the one that the subjects follow, or else the usual one.
+    pub fn new(
+        plan: &Plan,
+        asked: Option<Asked>,
+        model: Option<&str>,
+        settings: &Keywords,
+    ) -> Result<Self, StudyError> {
+        let task = plan.task();
+        let mut all = asked.map_or_else(|| known_measures(task), |one| vec![(one.name, one.kind)]);
+        all.retain(|&(name, kind)| {
+            plan.cells().all(|cell| Asked { name, kind, at: None }.check(&cell).is_ok())
+        });
+
+        let mut analyst = None;
+        if let Some((_, Kind::Fitted(fit))) =
+            all.iter().find(|(_, kind)| matches!(kind, Kind::Fitted(_)))
+        {
+            let followed = followed_model(plan);
+            let name = model.or(followed.as_deref()).unwrap_or(fit.planning.measuring_model(fit));
+            let contenders = vec![Contender { name, free: &[], known: task.settings() }];
+            let brief =
+                Brief { contenders, controls: None, settings, seed: plan.experiment().seed };
+            analyst = fit.planning.analysts(fit, &[brief])?.pop();
+        }
+        Ok(Self { all, analyst })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.all.iter().map(|&(name, _)| name)
+    }
+
+    /// The values of each measure, in order. A doubtful fit's estimate counts like any other, as
+    /// leaving it out would select subjects by their result.
     pub fn take(
         &self,
         cell: &Cell,
         subjects: &[Subject],
         options: &Options,
-    ) -> Result<Vec<Option<f64>>, StudyError> {
-        let fit = match self.kind {
-            Kind::Contrast { degree } => return contrasts(degree, cell, subjects, options),
-            Kind::Direct(fit) | Kind::Fitted(fit) => fit,
-        };
-        let source = Source { task: fit, model: None, cell };
-        let mean_over_sets = |subject: &Subject| {
-            let mut values = Moments::default();
-            for set in fit.planning.simulate(&source, subject, &options.unreported())? {
-                let Some(value) = self.read(fit, &set.observations, options)? else {
-                    return Ok(None);
-                };
-                values.push(value);
+    ) -> Result<Vec<Values>, StudyError> {
+        let options = &options.unreported();
+        let mut tallies = Vec::new();
+        if self.all.iter().any(|(_, kind)| matches!(kind, Kind::Contrast { .. })) {
+            tallies = simulate_subjects(cell.settings.task(), subjects, |_| false, options)?;
+        }
+        let mut of_trials = Vec::new();
+        if let Some(task) = self.all.iter().find_map(|(_, kind)| kind.fit_task()) {
+            let source = Source { task, model: None, cell };
+            let read = |subject| self.read(&source, subject, options);
+            of_trials = subjects.par_iter().map(read).collect::<Result<_, _>>()?;
+        }
+
+        let values = |(place, (_, kind)): (usize, &(_, Kind))| match *kind {
+            Kind::Contrast { degree } => contrasts(degree, &*cell.model, &tallies),
+            Kind::Direct(_) | Kind::Fitted(_) => {
+                of_trials.iter().map(|own: &Values| own[place]).collect()
             }
-            Ok(Some(values.mean))
         };
-        subjects.par_iter().map(mean_over_sets).collect()
+        Ok(self.all.iter().enumerate().map(values).collect())
     }
 
+    /// Each of one subject's measures that comes from its single trials, as a mean over its sets.
     fn read(
         &self,
-        task: &FitTask,
-        observations: &Observations,
+        source: &Source,
+        subject: &Subject,
         options: &Options,
-    ) -> Result<Option<f64>, StudyError> {
-        let Some(analyst) = &self.analyst else {
-            return Ok(task.planning.measure(self.name, observations));
-        };
-        let fit = analyst.fit(0, observations, &estimates_only(options))?;
-        Ok(fit.value(self.name).filter(|_| fit.status.counts()))
+    ) -> Result<Vec<Option<f64>>, StudyError> {
+        let sets = source.simulate(subject, options)?;
+        let mut means = vec![Some(0.0); self.all.len()];
+        for SimulatedSet { observations, .. } in &sets {
+            let fit =
+                self.analyst.as_ref().map(|one| one.fit(0, observations, &estimates_only(options)));
+            let fit = fit.transpose()?;
+            for (mean, &(name, kind)) in means.iter_mut().zip(&self.all) {
+                let value = match kind {
+                    Kind::Fitted(_) => fit.as_ref().and_then(|fit| fit.value(name)),
+                    Kind::Direct(task) => task.planning.measure(name, observations),
+                    Kind::Contrast { .. } => None,
+                };
+                *mean = mean.zip(value).map(|(mean, value)| mean + value / sets.len() as f64);
+            }
+        }
+        Ok(means)
     }
 }
 
-fn contrasts(
-    degree: usize,
-    cell: &Cell,
-    subjects: &[Subject],
-    options: &Options,
-) -> Result<Vec<Option<f64>>, StudyError> {
-    let weights = contrast_weights(cell.model.conditions(), degree);
-    let task = cell.settings.task();
-    let simulated = simulate_subjects(task, subjects, |_| false, &options.unreported())?;
+/// Each subject's contrast, from its tally at each trial length or interval.
+fn contrasts(degree: usize, model: &dyn Model, subjects: &[Vec<Tally>]) -> Values {
+    let weights = contrast_weights(model.conditions(), degree);
     let contrast = |tallies: &Vec<Tally>| {
-        let means = tallies.iter().map(|tally| mean_over_points(&*cell.model, tally));
+        let means = tallies.iter().map(|tally| mean_over_points(model, tally));
         Some(weights.iter().zip(means).map(|(weight, mean)| weight * mean).sum())
     };
-    Ok(simulated.iter().map(contrast).collect())
+    subjects.iter().map(contrast).collect()
 }
 
 /// The task's measure in one condition.

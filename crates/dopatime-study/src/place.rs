@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dopatime_runner::{Entry, Table};
+use dopatime_runner::{Cell, Entry, Layout, Plan, Table};
 use dopatime_tasks::Datum;
 
 /// A group, a swept value or a condition.
@@ -31,6 +31,12 @@ impl Place {
             labels.push(Label { column: column.as_ref().into(), value: value.into() });
         }
         Self { labels }
+    }
+
+    /// That of one of a plan's cells.
+    pub(crate) fn of_cell(plan: &Plan, cell: &Cell) -> Self {
+        let layout = Layout::new(plan, &[] as &[&str]);
+        Self::new(&layout.columns, layout.labels(cell))
     }
 
     /// An empty table whose rows start with places like this one, and go on with its `own` columns.

@@ -3,7 +3,7 @@
 use dopatime_fit::FitTask;
 use dopatime_fit::planning::{Contender, Theory};
 use dopatime_runner::{Cell, Changes, Experiment, Plan, Setting};
-use dopatime_tasks::{find_name, same_name};
+use dopatime_tasks::{Task, find_name, same_name};
 
 use crate::StudyError;
 
@@ -83,7 +83,10 @@ impl Rival {
     }
 
     fn named(name: &str, task: &FitTask, experiment: &Experiment) -> Result<Self, StudyError> {
-        let changes = experiment.theories().get(name).cloned().unwrap_or_default();
+        let mut changes = experiment.theories().get(name).cloned().unwrap_or_default();
+        if experiment.task().follows_fitted_model() {
+            changes.insert(Task::MODEL, name.to_owned().into());
+        }
         let theories = task.planning.theories();
         if theories.is_empty() {
             return Ok(Self { name: name.into(), changes, free: Vec::new(), claims: Vec::new() });

@@ -1,7 +1,8 @@
 //! What power, recovery and design have in common.
 
 use dopatime_infer::Effort;
-use dopatime_runner::{Cell, Options, Table};
+use dopatime_runner::{Cell, Options, Plan, Table};
+use dopatime_tasks::Task;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -43,6 +44,17 @@ pub trait Study: Send + Sync {
     /// Sums up all the pieces, which are in order.
     fn conclude(&self, pieces: Vec<Self::Piece>) -> Result<Self::Findings, StudyError>;
 
+    /// Adds to `findings` what needs little work beside the pieces, and so has none of its own. That
+    /// includes whatever is only for the tables that are `wanted`.
+    fn complete(
+        &self,
+        _findings: &mut Self::Findings,
+        _wanted: &dyn Fn(&str) -> bool,
+        _options: &Options,
+    ) -> Result<(), StudyError> {
+        Ok(())
+    }
+
     /// Does every piece, and sums them up. Progress is in pieces.
     fn findings(&self, options: &Options) -> Result<Self::Findings, StudyError> {
         let run = |piece| {
@@ -51,7 +63,9 @@ pub trait Study: Send + Sync {
             Ok(done)
         };
         let pieces: Result<_, StudyError> = (0..self.pieces()).into_par_iter().map(run).collect();
-        self.conclude(pieces?)
+        let mut findings = self.conclude(pieces?)?;
+        self.complete(&mut findings, &|_| true, options)?;
+        Ok(findings)
     }
 }
 
@@ -69,6 +83,11 @@ pub(crate) fn check_studies(studies: u32) -> Result<u32, StudyError> {
 pub(crate) fn subject_work(cell: &Cell) -> f64 {
     let model = &*cell.model;
     model.conditions().iter().map(|&c| model.cost(c).total(model.trials()) as f64).sum()
+}
+
+/// The fitted model that a plan's subjects follow, if they follow one.
+pub(crate) fn followed_model(plan: &Plan) -> Option<String> {
+    plan.cell(0).settings.get(Task::MODEL).ok().map(ToString::to_string)
 }
 
 /// The effort of a fit that gives estimates alone.

@@ -45,10 +45,10 @@ pub use mfft::{Appetite, AppetiteTarget, Mfft, MfftParams};
 pub use model::{Batch, Context, Cost, Datum, Model, NoExactForm, Prediction, Rows};
 pub use outcome::{Outcome, QuantitySums, Tally};
 pub use parameter::{
-    Kind, Parameter, ParameterError, Settings, UnknownName, Value, find_name, same_name,
+    Field, Kind, Parameter, ParameterError, Settings, UnknownName, Value, find_name, same_name,
 };
 pub use peak::{Peak, PeakParams};
-pub use task::{Axis, Landmark, Table, Task};
+pub use task::{Axis, Landmark, SIMULATED_BY, Table, Task};
 pub use time_reproduction::{TimeReproduction, TimeReproductionParams};
 
 /// Every task. A new one is a module, and an entry here.

@@ -116,16 +116,20 @@ impl<'a> Batch<'a> {
 
     /// The key of the streams for one purpose in this batch.
     #[inline(always)]
-    pub(crate) fn streams(&self, purpose: &str) -> Key {
+    pub fn streams(&self, purpose: &str) -> Key {
         self.key.with(self.condition.into()).named(purpose)
     }
 
-    pub(crate) fn model<M: Model>(&self) -> &'a M {
+    /// Its model, as its task's own type.
+    ///
+    /// # Panics
+    /// If the model is of another type.
+    pub fn model<M: Model>(&self) -> &'a M {
         (self.model as &dyn Any).downcast_ref().expect("a task is given its own models")
     }
 
     /// The batch's trials, in stretches of at most `length`.
-    pub(crate) fn stretches(&self, length: u32) -> impl Iterator<Item = Range<u32>> + use<> {
+    pub fn stretches(&self, length: u32) -> impl Iterator<Item = Range<u32>> + use<> {
         let end = self.trials.end;
         self.trials.clone().step_by(length as usize).map(move |at| at..end.min(at + length))
     }
@@ -216,6 +220,12 @@ pub trait Model: Any + Debug + Send + Sync {
         index as u32 + 1
     }
 
+    /// What tables and figures show for the point with this value. A model whose points are not whole
+    /// numbers counts them from 1, and gives their real values here.
+    fn shown(&self, point: u32) -> Datum<'static> {
+        point.into()
+    }
+
     /// The amount of a [quantity](Outcome::Quantity) that gives a measure of 1 at a point.
     fn unit(&self, _index: usize) -> f64 {
         1.0
@@ -244,7 +254,7 @@ pub trait Model: Any + Debug + Send + Sync {
     }
 
     /// Simulates a batch of this model, giving `rows` one of the task's [`tables`](Task::tables).
-    /// The draws are those of [`Task::simulate`].
+    /// The draws are those of [`Task::simulate()`].
     fn trace(&self, _table: &str, _: &Batch, _: &Context, _: &mut Rows) -> Result<(), Stopped> {
         Ok(())
     }

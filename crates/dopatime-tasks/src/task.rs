@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use crate::{
     Batch, Context, Model, Parameter, ParameterError, Settings, Stopped, TASKS, Tally, UnknownName,
-    Value, find_name,
+    find_name,
 };
+
+/// In the tables of subjects who follow a fitted model, the last column, which names that model.
+pub const SIMULATED_BY: &str = "simulated_by";
 
 /// A quantity that has a column in tables and an axis in figures.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +42,7 @@ pub struct Table {
     pub numbered: Option<&'static str>,
 }
 
-type Build = fn(&[Value]) -> Result<Arc<dyn Model>, ParameterError>;
+type Build = fn(&Settings) -> Result<Arc<dyn Model>, ParameterError>;
 type Simulate = fn(&[Batch], &Context) -> Result<Vec<Tally>, Stopped>;
 
 /// A task.
@@ -59,7 +62,7 @@ pub struct Task {
     pub point: Option<Axis>,
     /// The proportion of hits, or the mean of the quantity.
     pub measure: Axis,
-    /// The column for the number of hits, or for the sum of the quantity.
+    /// The column for the number of hits, or for the sum of the quantity. If it is empty, there is none.
     pub hits: &'static str,
     /// The column for what a subject learns before its trials, if anything.
     pub learnt: Option<&'static str>,
@@ -67,16 +70,27 @@ pub struct Task {
     pub landmark: Option<Landmark>,
     /// Its tables of trials and steps.
     pub tables: &'static [Table],
-    /// The number of batches that [`simulate`](Self::simulate) can run side by side.
+    /// The number of batches that [`simulate`](Self::simulate()) can run side by side.
     pub lanes: usize,
-    pub(crate) build: Build,
-    pub(crate) simulate: Simulate,
+    /// Checks settings, and gives their model. [`Settings::check`] calls it.
+    pub build: Build,
+    /// What [`simulate`](Self::simulate()) calls.
+    pub simulate: Simulate,
 }
 
 impl Task {
+    /// The parameter that names a fitted model.
+    pub const MODEL: &str = "model";
+
     /// The task with this name.
     pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
         Ok(TASKS[find_name("task", name, TASKS.iter().map(|task| task.name))?])
+    }
+
+    /// Whether its subjects follow a fitted model, which its parameter [`MODEL`](Self::MODEL) names,
+    /// and not a simulated network.
+    pub fn follows_fitted_model(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name == Self::MODEL)
     }
 
     /// The parameter with this name.

@@ -101,6 +101,10 @@ impl Output for Console<'_> {
         Ok(self.saved.as_mut().map_or(Ok(()), |saved| report.write(&mut saved.folder))?)
     }
 
+    fn file(&mut self, name: &'static str, text: &str) -> Result<()> {
+        Ok(self.saved.as_mut().map_or(Ok(()), |saved| saved.folder.write(name, text.as_bytes()))?)
+    }
+
     fn note(&mut self, note: &str) {
         if self.printed.is_some() {
             self.progress.print(&format!("note: {}", note.replace(char::is_control, " ")));

@@ -61,7 +61,10 @@ fn execute(cli: Cli, interruption: &Interruption) -> Result<()> {
             run.inputs.extend(shards.record_paths());
             present(&run, Some(&shards), &results, options, interruption)
         }),
-        Action::Schema => Ok(writeln!(std::io::stdout(), "{:#}", dopatime_io::schema())?),
+        Action::Schema => {
+            let schema = dopatime_io::schema(&dopatime_fit::following_tasks());
+            Ok(writeln!(std::io::stdout(), "{schema:#}")?)
+        }
         Action::Completions(shell) => {
             // The generator would panic at a closed pipe.
             let mut script = Vec::new();

@@ -174,6 +174,10 @@ pub trait Output {
     fn table(&mut self, name: &str, columns: &[String], fill: &mut Fill) -> Result<()>;
     /// Takes the report.
     fn report(&mut self, report: Report) -> Result<()>;
+    /// Takes a file that goes beside the report.
+    fn file(&mut self, _name: &'static str, _text: &str) -> Result<()> {
+        Ok(())
+    }
     /// Takes something that the user should know, such as a count of rows left out.
     fn note(&mut self, note: &str);
     /// Is told that so much work is about to start.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use dopatime_fit::following;
 use dopatime_io::data::{Frames, has_changed};
 use dopatime_io::{ExperimentFile, Folder, Overwrite, Record};
 use dopatime_runner::{DEFAULT_SEED, Experiment, ExperimentError};
@@ -37,7 +38,8 @@ impl Run {
     /// Each of the `frames` stands in for the data file with its name. The limit on a run's size
     /// is for each of its `shards`.
     pub fn new(request: Request, frames: &Frames, shards: u32) -> Result<Self> {
-        let Request { mut command, config, task, changes, seed, table, shard } = request;
+        let Request { mut command, config, task, model, conditions, changes, seed, table, shard } =
+            request;
         let mut record = Record::new(&command.name(), DEFAULT_SEED, None);
         let mut config_path = None;
         match config {
@@ -58,7 +60,11 @@ impl Run {
 
         let mut notes = Vec::new();
         if command.has_experiment() {
-            let mut experiment = experiment_of(task, record.experiment)?;
+            let mut experiment = experiment_of(task, model.as_deref(), record.experiment)?;
+            for condition in &conditions {
+                let known = experiment.find_condition(condition).unwrap_or(condition).to_owned();
+                experiment.condition(&known)?;
+            }
             notes = changes::apply(&changes, &mut experiment)?;
             experiment.seed = record.seed;
             record.experiment = Some(experiment);
@@ -133,7 +139,7 @@ impl Run {
             }
         }
 
-        let folder = Folder::create(path, record, overwrite, &self.inputs)?;
+        let folder = Folder::create(path, record, overwrite, &self.inputs, following)?;
         if self.record.shard.is_none() {
             // Before any work is done, and before any of it is printed.
             tables.iter().try_for_each(|table| folder.check_not_input(&format!("{table}.csv")))?;
@@ -144,7 +150,7 @@ impl Run {
 
 /// Takes the seed and any experiment from a file and, if it is a run of this command, its options.
 fn resume(path: &Path, command: &mut Command, record: &mut Record) -> Result<()> {
-    let earlier = Record::read(path)?;
+    let earlier = Record::read(path, following)?;
     let same_command = earlier.command == record.command;
     let has_what_is_needed = earlier.experiment.is_some() && command.has_experiment();
     ensure!(
@@ -163,21 +169,32 @@ fn resume(path: &Path, command: &mut Command, record: &mut Record) -> Result<()>
     Ok(())
 }
 
-fn experiment_of(task: Option<&Task>, from_file: Option<Experiment>) -> Result<Experiment> {
-    match (task, from_file) {
-        (None, None) => bail!("name a task, or a file with --config"),
-        (Some(task), None) => Ok(Experiment::new(task.name)?),
-        (Some(task), Some(experiment)) if task != experiment.task() => {
-            bail!("the task given is {}, but the file's is {}", task.name, experiment.task().name)
-        }
-        (_, Some(experiment)) => Ok(experiment),
+fn experiment_of(
+    task: Option<&Task>,
+    model: Option<&str>,
+    from_file: Option<Experiment>,
+) -> Result<Experiment> {
+    let Some(mut experiment) = from_file else {
+        let task = task.context("name a task, or a file with --config")?.name;
+        return Ok(model.map_or_else(|| Experiment::new(task), |model| following(task, model))?);
+    };
+    if let Some(task) = task.filter(|task| task.name != experiment.task().name) {
+        bail!("the task given is {}, but the file's is {}", task.name, experiment.task().name)
     }
+    if let Some(model) = model {
+        ensure!(
+            experiment.task().follows_fitted_model(),
+            "the file's settings are those of the simulator, so --model cannot go with it; give the file a `model`"
+        );
+        experiment.clear(Task::MODEL)?.set(Task::MODEL, model.to_owned())?;
+    }
+    Ok(experiment)
 }
 
 /// Adds its place in the experiment's file to an error that is the experiment's fault.
 fn with_line(error: anyhow::Error, file: Option<&Path>) -> anyhow::Error {
     let fault = error.downcast_ref::<ExperimentError>();
-    match (fault, file.map(ExperimentFile::read)) {
+    match (fault, file.map(|file| ExperimentFile::read_with(file, following))) {
         (Some(fault), Some(Ok(file))) => file.locate(fault.clone()).into(),
         _ => error,
     }

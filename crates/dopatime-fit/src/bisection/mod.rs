@@ -7,6 +7,7 @@
 mod columns;
 mod counts;
 mod curve;
+mod following;
 mod likelihood;
 mod models;
 mod planning;

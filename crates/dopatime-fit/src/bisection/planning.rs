@@ -2,8 +2,8 @@
 
 use dopatime_infer::{Effort, Estimate, Fit};
 use dopatime_runner::{Options, Subject};
-use dopatime_tasks::BisectionParams;
 use dopatime_tasks::data::{Observation, Observations};
+use dopatime_tasks::{BisectionParams, Value};
 use rand::RngExt;
 use rand_distr::Binomial;
 
@@ -26,6 +26,10 @@ fn true_values(curve: Curve, network: &Trained) -> Vec<TrueValue> {
 }
 
 impl Planning for BisectionPlanning {
+    fn following(&self) -> &'static dyn crate::Following {
+        &super::following::Curves
+    }
+
     fn simulate(
         &self,
         source: &Source,
@@ -93,8 +97,9 @@ impl KnownNetwork {
         let assumed = step_variance(BisectionParams::default().connections.into());
         let mut inputs_factors = Vec::new();
         for contender in &brief.contenders {
-            let connections = contender.known.get("connections")?.number().unwrap_or(1.0);
-            inputs_factors.push(step_variance(connections) / assumed);
+            // Subjects who follow a fitted model have no network.
+            let connections = contender.known.get("connections").ok().and_then(Value::number);
+            inputs_factors.push(connections.map_or(assumed, step_variance) / assumed);
         }
         let lapse = super::lapse(brief.settings)?;
         Ok(Self { models: NamedModels::new(task, brief)?, inputs_factors, lapse })

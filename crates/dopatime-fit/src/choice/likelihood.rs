@@ -39,7 +39,7 @@ pub enum Bias {
 pub struct Discounting {
     shape: Shape,
     bias: Bias,
-    typical_reward: f64,
+    pub(super) typical_reward: f64,
     typical_delay: f64,
 }
 

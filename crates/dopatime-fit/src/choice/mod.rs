@@ -17,6 +17,7 @@
 
 mod chooser;
 mod columns;
+mod following;
 mod likelihood;
 mod models;
 mod offers;

@@ -34,6 +34,10 @@ fn large_delays(params: &ChoiceDelayParams) -> [u32; WAITS.len()] {
 }
 
 impl Planning for ChoicePlanning {
+    fn following(&self) -> &'static dyn crate::Following {
+        &super::following::Choosers
+    }
+
     fn simulate(
         &self,
         source: &Source,

@@ -28,6 +28,7 @@ mod columns;
 mod count;
 mod dopamine;
 mod fitter;
+mod following;
 mod forward;
 mod free;
 mod grid;

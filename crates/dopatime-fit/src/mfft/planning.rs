@@ -22,6 +22,10 @@ const RECENT_THEORIES: usize = 200;
 pub(super) struct MfftPlanning;
 
 impl Planning for MfftPlanning {
+    fn following(&self) -> &'static dyn crate::Following {
+        &super::following::Children
+    }
+
     /// A study knows what all children share, or learns it from controls. So a theory frees only
     /// what it changes, and `detection` only if it changes nothing.
     fn theories(&self) -> &'static [planning::Theory] {

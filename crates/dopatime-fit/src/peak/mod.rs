@@ -18,6 +18,7 @@
 mod bins;
 mod columns;
 mod fitter;
+mod following;
 mod likelihood;
 mod measures;
 mod models;

@@ -94,10 +94,7 @@ fn simulate_interval(
         return Ok(SimulatedSet { condition: interval, observations, truth: Vec::new() });
     };
     let network = Trained::new(source, subject, interval, 0, options)?;
-    let mut settings = source.cell.settings.clone();
-    for &(name, value) in &subject.drawn {
-        settings.set(name, value)?;
-    }
+    let mut settings = subject.settings(&source.cell.settings);
     settings.set("memory", network.learnt)?;
     let value = |name| subject.value(name, &settings).expect("the task has this parameter");
     // A learnt window has no G.
@@ -140,6 +137,10 @@ fn simulate_interval(
 }
 
 impl Planning for PeakPlanning {
+    fn following(&self) -> &'static dyn crate::Following {
+        &super::following::Animals
+    }
+
     fn simulate(
         &self,
         source: &Source,

@@ -22,6 +22,7 @@ const STEPS: (f64, f64) = (240.0, 2400.0);
 
 /// The accumulator in the limit of many small steps. Its count has the mean t and a gamma
 /// distribution, as the fitted curve takes it to, and keeps the network's dependence on its past.
+#[derive(Debug)]
 struct Clock {
     /// The count in the middle of the first step.
     first: Gamma<f64>,
@@ -50,7 +51,8 @@ impl Clock {
 }
 
 /// An animal that responds at random, and faster while its clock is near its memory.
-struct Animal {
+#[derive(Debug)]
+pub(super) struct Animal {
     clock: Clock,
     step: f64,
     memory: f64,
@@ -63,13 +65,13 @@ struct Animal {
 }
 
 impl Animal {
-    /// The animal whose mean curve is this `fit`, if that is an accumulator's with a peak.
-    fn new(fit: &Fit, longest_trial: f64) -> Option<Self> {
-        let memory = fit.value("memory")?;
-        let cv = fit.value("cv")?;
-        let generalisation = fit.value("generalisation")?;
+    /// The animal whose mean curve has this `value` for each estimate, if it is an accumulator's with a peak.
+    pub fn new(value: impl Fn(&str) -> Option<f64>, longest_trial: f64) -> Option<Self> {
+        let memory = value("memory")?;
+        let cv = value("cv")?;
+        let generalisation = value("generalisation")?;
         let shape = Accumulator::new([memory.ln(), cv.ln(), generalisation.powi(2)]);
-        let (unit_height, _) = shape.at(Time::new(fit.value("peak_time")?));
+        let (unit_height, _) = shape.at(Time::new(value("peak_time")?));
         let chance_at_peak = 2.0 * generalisation * unit_height;
 
         let window = generalisation * memory;
@@ -79,14 +81,14 @@ impl Animal {
             step,
             memory,
             window,
-            base: fit.value("base")?,
-            ramp: fit.value("ramp")?,
-            run_rate: fit.value("height")? / chance_at_peak,
+            base: value("base")?,
+            ramp: value("ramp")?,
+            run_rate: value("height")? / chance_at_peak,
         })
     }
 
     /// Adds its responses to the last of `trials`, which has this `length`.
-    fn respond(&self, trials: &mut Trials, length: f64, rng: &mut Stream) {
+    pub fn respond(&self, trials: &mut Trials, length: f64, rng: &mut Stream) {
         let mut count = rng.sample(self.clock.first);
         // The responses that are still expected before the next one comes.
         let mut wait: f64 = rng.sample(Exp1);
@@ -115,7 +117,8 @@ pub(super) fn simulate(
 ) -> Result<Option<Trials>, FitError> {
     let lengths: Vec<f64> = real.iter().map(|(_, length)| length).collect();
     let longest = lengths.iter().copied().fold(0.0, f64::max);
-    let Some(animal) = Animal::new(fit, longest).filter(|_| fit.status.counts()) else {
+    let Some(animal) = Animal::new(|name| fit.value(name), longest).filter(|_| fit.status.counts())
+    else {
         return Ok(None);
     };
     let responses: usize = real.iter().map(|(times, _)| times.len()).sum();

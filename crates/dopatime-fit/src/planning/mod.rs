@@ -13,9 +13,11 @@ use dopatime_tasks::{Axis, Model, Settings, Task};
 
 pub use self::analyst::{Analyst, Brief, Contender, Controls, Groups};
 pub(crate) use self::analyst::{NamedModels, cell_estimates, one_group};
+use self::trials::followed_set;
 pub(crate) use self::trials::{simulated_observations, simulated_sets};
 use crate::error::require;
-use crate::{FitError, FitTask};
+use crate::following::Simulator;
+use crate::{FitError, FitTask, Following};
 
 /// A model that is the simulator itself, with some of its parameters free.
 #[derive(Clone, Debug)]
@@ -39,6 +41,20 @@ pub struct Source<'a> {
     pub cell: &'a Cell<'a>,
 }
 
+impl Source<'_> {
+    /// One subject's data, with the values that made them.
+    pub fn simulate(
+        &self,
+        subject: &Subject,
+        options: &Options,
+    ) -> Result<Vec<SimulatedSet>, FitError> {
+        if self.cell.settings.task().follows_fitted_model() {
+            return Ok(vec![followed_set(self, subject, options)?]);
+        }
+        self.task.planning.simulate(self, subject, options)
+    }
+}
+
 /// What a perfect fit would estimate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrueValue {
@@ -46,6 +62,18 @@ pub struct TrueValue {
     pub name: &'static str,
     /// Its value.
     pub value: f64,
+}
+
+impl TrueValue {
+    /// Those of some estimates that have a finite value.
+    pub fn all(
+        names: impl IntoIterator<Item = &'static str>,
+        values: impl IntoIterator<Item = Option<f64>>,
+    ) -> Vec<Self> {
+        let named = names.into_iter().zip(values);
+        let all = named.filter_map(|(name, value)| Some(Self { name, value: value? }));
+        all.filter(|truth| truth.value.is_finite()).collect()
+    }
 }
 
 /// Data of one simulated subject that are fitted together.
@@ -69,6 +97,11 @@ pub fn condition_of_sets(task: &FitTask, simulator: &Task) -> Option<Axis> {
 
 /// How a task's subjects are simulated, measured and fitted when a study is planned.
 pub trait Planning: Sync {
+    /// How subjects follow its fitted models.
+    fn following(&self) -> &'static dyn Following {
+        &Simulator
+    }
+
     /// The model that describes the simulator's own subjects.
     fn simulated_model(&self, task: &FitTask) -> &'static str {
         task.models[0]
@@ -79,7 +112,7 @@ pub trait Planning: Sync {
         &[]
     }
 
-    /// One subject's data, with the values that made them.
+    /// The data of one of the simulator's subjects, with the values that made them.
     fn simulate(
         &self,
         source: &Source,

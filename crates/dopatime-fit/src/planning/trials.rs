@@ -114,3 +114,22 @@ pub(crate) fn simulated_sets(
         None => Ok(vec![set(0, conditions)?]),
     }
 }
+
+/// The one set of a subject who follows a fitted model.
+pub(super) fn followed_set(
+    source: &Source,
+    subject: &Subject,
+    options: &Options,
+) -> Result<SimulatedSet, FitError> {
+    let settings = subject.settings(&source.cell.settings);
+    let mut set = simulated_sets(source, subject, options)?.swap_remove(0);
+    if source.model.is_some() {
+        let derived = source.task.planning.following().derived_values(&settings);
+        set.truth.retain(|truth| derived.iter().all(|other| other.name != truth.name));
+        set.truth.extend(derived);
+    }
+    if let Observations::Times { trials, .. } = &mut set.observations {
+        trials.set_interval(settings.get("interval")?.number());
+    }
+    Ok(set)
+}

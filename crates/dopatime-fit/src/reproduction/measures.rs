@@ -38,6 +38,11 @@ impl Keep {
         self.low * (1.0 + Self::ROUNDING) < ratio && ratio < self.high * (1.0 - Self::ROUNDING)
     }
 
+    /// The ratio of a response to its target that is nearest to this one, within the limits.
+    pub fn nearest(self, ratio: f64) -> f64 {
+        ratio.clamp(self.low, self.high)
+    }
+
     /// The limits that some `measures` were made with.
     pub fn of(measures: &Measures) -> Self {
         let limit = |name| measures.estimate(name).and_then(|limit| limit.value);

@@ -15,6 +15,7 @@
 //! ```
 
 mod columns;
+mod following;
 mod likelihood;
 mod measures;
 mod models;

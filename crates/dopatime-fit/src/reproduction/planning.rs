@@ -17,6 +17,10 @@ use crate::planning::{Planning, SimulatedSet, Source, TrueValue, simulated_obser
 pub(super) struct ReproductionPlanning;
 
 impl Planning for ReproductionPlanning {
+    fn following(&self) -> &'static dyn crate::Following {
+        &super::following::Responders
+    }
+
     fn simulate(
         &self,
         source: &Source,
@@ -54,7 +58,7 @@ impl Planning for ReproductionPlanning {
     }
 
     fn fitted_measures(&self) -> &'static [&'static str] {
-        &["cv", "memory_rate", "gain"]
+        &["cv", "memory_rate", "sensory_cv", "gain"]
     }
 
     fn usual_measure(&self) -> Option<&'static str> {

@@ -3,6 +3,7 @@
 mod comparison;
 mod grouping;
 mod groups;
+mod next_study;
 mod populations;
 mod question;
 mod sets;
@@ -19,6 +20,7 @@ use indexmap::IndexMap;
 
 use self::grouping::Grouping;
 use self::groups::Tabulation;
+pub use self::next_study::NextStudy;
 use self::populations::{ModelPopulation, kept};
 pub use self::question::{LevelOrder, Question};
 pub use self::sets::FittedSets;

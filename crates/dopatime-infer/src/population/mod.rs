@@ -18,6 +18,7 @@ mod diagnostics;
 mod evidence;
 mod formula;
 mod gaussian;
+mod group_values;
 mod measured;
 mod posterior;
 mod sampler;
@@ -37,6 +38,7 @@ pub use self::design::{
 };
 use self::evidence::Best;
 pub use self::formula::{Formula, FormulaError};
+pub use self::group_values::GroupValue;
 pub use self::posterior::{EstimateDraws, Posterior, TermPosterior};
 pub use self::sampler::CHAINS;
 use crate::{Check, Effort, Likelihood, Link, Rival, Term, resample_terms};

@@ -1,6 +1,6 @@
 //! The conditions in tables that dopatime itself wrote.
 
-use dopatime_tasks::{TASKS, Task};
+use dopatime_tasks::{SIMULATED_BY, TASKS, Task};
 
 use crate::import;
 
@@ -12,6 +12,9 @@ pub(super) fn written_by_dopatime(header: &[String]) -> Vec<String> {
     }
     // A simulation's table has its group, condition and swept parameters, and then its subject.
     let Some(subject) = header.iter().position(|name| name == "subject") else { return Vec::new() };
+    if has(SIMULATED_BY) {
+        return header[..subject].iter().filter(|name| *name != "group").cloned().collect();
+    }
     let is_simulated = |task: &&Task| {
         let has_trials = task.tables.iter().any(|table| table.columns.iter().all(|name| has(name)));
         has_trials || has(task.measure.column)

@@ -1,6 +1,7 @@
 """Keyword arguments, sorted into the parts of a request."""
 
 import difflib
+import json
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +13,7 @@ from ._result import Result
 from ._values import listed, plain, spell
 
 # An experiment file's keys that have no option.
-SECTIONS = ("groups", "theories", "designs", "budget", "trial_overhead")
+SECTIONS = ("groups", "conditions", "theories", "designs", "budget", "trial_overhead", "pilot")
 # Options of the command line that `Result` or `executor` takes the place of.
 REPLACED = ("format", "shard")
 
@@ -43,6 +44,8 @@ def _setting(value: Any) -> Any:
     """A plain value as a parameter's: none, a flag, a number, a list of numbers, or text."""
     if value is None or isinstance(value, bool | str):
         return value
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {json.dumps(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list) and len(value) > 1:
         numbers = [_number(item) for item in value]
         return spell(value) if any(isinstance(number, str) for number in numbers) else numbers
@@ -136,6 +139,8 @@ class Call:
         if not (config is None or isinstance(config, Mapping)):
             raise ValueError(f"{', '.join([*sections, *drawn])} cannot be added to a file; put it in the file")
         keywords.pop("config", None)
+        if self.command.words[0] in ("simulate", "predict") and keywords.get("model") is not None:
+            sections["model"] = keywords.pop("model")
         self.experiment = {"task": self.task, **plain(config or {}), **sections}
         self.experiment["set"] = self.experiment.get("set", {}) | {name: plain(keywords.pop(name)) for name in drawn}
 

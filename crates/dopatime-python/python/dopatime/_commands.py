@@ -39,8 +39,10 @@ def simulate(task: str | None = None, **keywords: Any) -> Result:
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     >>> simulate("mfft", sweep={"memory_blur": [0, 0.03]}, trial_seconds=15).table().shape
     (2, 4)
@@ -85,7 +87,7 @@ def import_events(data: Any = None, **keywords: Any) -> Result:
 
 
 def power(experiment: Any = None, **keywords: Any) -> Result:
-    """Finds how many subjects it takes to show a difference between an experiment's two groups.
+    """Finds how many subjects it takes to show a difference between an experiment's groups or conditions.
 
     `experiment` is a file, or a dictionary like one.
 
@@ -117,6 +119,6 @@ def reproduce(**keywords: Any) -> Result:
     return _run(Command.reproduce(), keywords)
 
 
-def params(task: str) -> Result:
-    """Lists a task's parameters, with their defaults, ranges and meanings."""
-    return _run(Command.params(), {}, task)
+def params(task: str, model: str | None = None) -> Result:
+    """Lists a task's parameters, or those of subjects who follow one of its fitted models."""
+    return _run(Command.params(), {"model": model}, task)

@@ -4,10 +4,10 @@ use dopatime_runner::Point;
 use dopatime_tasks::Outcome;
 use indexmap::IndexMap;
 
-use super::{ExperimentFigures, MOST, Mark, by_condition, join};
+use super::{ExperimentFigures, MOST, Mark, by_condition, join, position};
 use crate::{Figure, Series, Style};
 
-fn mark(x: u32, point: &Point) -> Mark {
+fn mark(x: impl Into<f64>, point: &Point) -> Mark {
     Mark { x: x.into(), y: point.value, se: point.se }
 }
 
@@ -37,10 +37,10 @@ impl ExperimentFigures<'_> {
     fn over_cells(&self) -> Figure {
         let mut figure = self.blank_figure("figure-groups".into(), String::new(), "");
         let mut marks = Vec::new();
-        for (position, cell) in (1..).zip(&self.curves) {
+        for (place, cell) in (1..).zip(&self.curves) {
             let name = if cell.name.is_empty() { "all subjects" } else { &cell.name };
             figure.x.categories.push(name.into());
-            marks.push(mark(position, &cell.points[0]));
+            marks.push(mark(place, &cell.points[0]));
         }
         figure.with(self.series(String::new(), 0, marks).drawn(Style::Dots))
     }
@@ -63,7 +63,8 @@ impl ExperimentFigures<'_> {
         for (cell_index, cell) in self.curves.iter().enumerate() {
             for (index, points) in by_condition(&cell.points).iter().take(MOST).enumerate() {
                 let condition = self.condition_name(points[0].condition);
-                let marks = points.iter().map(|point| mark(point.point, point)).collect();
+                let marks =
+                    points.iter().map(|point| mark(position(&*cell.model, point), point)).collect();
                 if self.curves.len() == 1 {
                     let series = self.series(condition, index, marks);
                     by_subtitle.entry(cell.name.clone()).or_default().push(series);

@@ -5,8 +5,10 @@ mod rasters;
 mod settings;
 mod sweeps;
 
+use std::sync::Arc;
+
 use dopatime_runner::{Cell, Plan, PlanTable, Point, Table};
-use dopatime_tasks::{Datum, Outcome, Stopped};
+use dopatime_tasks::{Datum, Model, Outcome, Stopped};
 
 pub(crate) use self::settings::settings_section;
 use self::sweeps::Headline;
@@ -20,6 +22,7 @@ const MOST_ROWS: usize = 200;
 /// One cell's whole curves.
 struct CellCurves {
     name: String,
+    model: Arc<dyn Model>,
     points: Vec<Point>,
 }
 
@@ -60,6 +63,11 @@ pub(crate) fn curve(points: &[Point]) -> Vec<(f64, f64)> {
     points.iter().map(|point| (point.point.into(), point.value)).collect()
 }
 
+/// Where a model's `point` is on its axis.
+fn position(model: &dyn Model, point: &Point) -> f64 {
+    model.shown(point.point).number().expect("a point is a number")
+}
+
 impl<'a> ExperimentFigures<'a> {
     /// For a simulation of `plan`, or for its `exact` curves.
     pub fn new(plan: &'a Plan, exact: bool) -> Self {
@@ -70,9 +78,14 @@ impl<'a> ExperimentFigures<'a> {
     /// Takes the next cell.
     pub fn add(&mut self, cell: &Cell, points: &[Point]) {
         if self.curves.len() < MOST {
-            self.curves.push(CellCurves { name: self.cell_name(cell), points: points.to_vec() });
+            let name = self.cell_name(cell);
+            self.curves.push(CellCurves {
+                name,
+                model: cell.model.clone(),
+                points: points.to_vec(),
+            });
         }
-        self.headlines.push(Headline::all(self.plan.task(), points));
+        self.headlines.push(Headline::all(cell, points));
         if self.first_rows.rows().len() <= MOST_ROWS {
             let layout = self.plan.summary_layout(self.exact);
             let mut keep = |row: &[Datum]| {
@@ -111,7 +124,8 @@ impl<'a> ExperimentFigures<'a> {
     }
 
     fn cell_name(&self, cell: &Cell) -> String {
-        let mut parts = Vec::from_iter(cell.group.map(String::from));
+        let mut parts =
+            Vec::from_iter(cell.group.into_iter().chain(cell.condition).map(String::from));
         for ((name, values), value) in self.plan.experiment().swept().iter().zip(&cell.swept) {
             if values.len() > 1 {
                 parts.push(format!("{name} {value}"));

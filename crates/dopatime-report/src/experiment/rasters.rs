@@ -14,13 +14,19 @@ const MOST_STEPS: usize = 1000;
 struct Events {
     table: &'static str,
     trial: usize,
+    length: usize,
     time: usize,
 }
 
 impl Events {
     fn of(table: &Table) -> Option<Self> {
         let place = |name| table.columns.iter().position(|column| *column == name);
-        Some(Self { table: table.name, trial: place("trial")?, time: place("time")? })
+        Some(Self {
+            table: table.name,
+            trial: place("trial")?,
+            length: place("trial_length")?,
+            time: place("time")?,
+        })
     }
 }
 
@@ -38,12 +44,13 @@ impl ExperimentFigures<'_> {
         let subject = cell.subject(0).ok()?;
         let condition = *cell.model.conditions().get(slice.place)?;
         let trials = TRIALS.min(cell.model.trials());
-        let length = cell.model.points(condition);
+        let mut length = 0.0_f64;
 
         let mut points = Vec::new();
         let mut keep = |row: &[Datum]| {
+            length = row[events.length].number().unwrap_or(length);
             if let Some((time, trial)) = row[events.time].number().zip(row[events.trial].number())
-                && (time as usize).is_multiple_of(length.div_ceil(MOST_STEPS))
+                && (time as usize).is_multiple_of(cell.model.points(condition).div_ceil(MOST_STEPS))
             {
                 points.push((time, trial));
             }
@@ -59,7 +66,7 @@ impl ExperimentFigures<'_> {
             .between(0.0, f64::from(trials + 1))
             .captioned("Each dot is a response of the first subject.")
             .with(Series::line("", 0, points).drawn(Style::Specks));
-        figure.x.limits = Some((0.0, length as f64));
+        figure.x.limits = Some((0.0, length));
         Some(figure)
     }
 }

@@ -1,7 +1,7 @@
 //! The section that lists what an experiment changes from the defaults.
 
 use dopatime_runner::{Changes, Experiment, Setting, Table};
-use dopatime_tasks::{Value, row};
+use dopatime_tasks::{Task, Value, row};
 
 use super::{MOST, join};
 use crate::Section;
@@ -13,20 +13,29 @@ pub(crate) fn settings_section(experiment: &Experiment) -> Section {
         for parameter in task.parameters {
             let value = match changes.get(parameter.name) {
                 None => continue,
-                Some(Setting::Fixed(value)) if !with_defaults && *value == parameter.default() => {
+                Some(Setting::Fixed(value))
+                    if !with_defaults
+                        && *value == parameter.default()
+                        && parameter.name != Task::MODEL =>
+                {
                     continue;
                 }
-                Some(Setting::Fixed(value)) => value.to_string(),
-                Some(Setting::Normal { mean, sd }) => format!("mean {mean}, sd {sd}"),
+                Some(setting) => setting.to_string(),
             };
             table.push(row![whom, parameter.name, &*value]);
         }
     };
     list("all", experiment.settings(), false);
-    for variants in [experiment.groups(), experiment.theories(), experiment.designs()] {
-        for (name, changes) in variants {
-            list(name, changes, true);
+    for (name, changes) in experiment.groups().iter().chain(experiment.conditions()) {
+        list(name, changes, true);
+    }
+    for (group, conditions) in experiment.group_conditions() {
+        for (condition, changes) in conditions {
+            list(&format!("{group}, {condition}"), changes, true);
         }
+    }
+    for (name, changes) in experiment.theories().iter().chain(experiment.designs()) {
+        list(name, changes, true);
     }
     for (&name, values) in experiment.swept() {
         let shown = match &values[..] {

@@ -1,9 +1,9 @@
 //! How results change over a sweep: lines for one parameter, and heat maps for two.
 
-use dopatime_runner::Point;
-use dopatime_tasks::{Parameter, Task, Value};
+use dopatime_runner::{Cell, Point};
+use dopatime_tasks::{Parameter, Value};
 
-use super::{ExperimentFigures, MOST, Mark, by_condition, curve, join};
+use super::{ExperimentFigures, MOST, Mark, by_condition, join, position};
 use crate::{Axis, Figure, HeatMap, Style};
 
 const MOST_CELLS_ACROSS: usize = 200;
@@ -13,25 +13,27 @@ const MOST_CELLS_ACROSS: usize = 200;
 #[derive(Clone, Copy)]
 pub(super) struct Headline {
     /// The condition or point that it is for.
-    at: u32,
+    at: f64,
     value: Option<f64>,
     se: f64,
 }
 
 impl Headline {
     /// A cell's first few.
-    pub fn all(task: &Task, points: &[Point]) -> Vec<Self> {
+    pub fn all(cell: &Cell, points: &[Point]) -> Vec<Self> {
+        let task = cell.settings.task();
+        let position = |point: &Point| position(&*cell.model, point);
         let Some(landmark) = task.landmark else {
             let measure = |point: &Point| Self {
-                at: if task.condition.is_some() { point.condition } else { point.point },
+                at: if task.condition.is_some() { point.condition.into() } else { position(point) },
                 value: Some(point.value),
                 se: point.se,
             };
             return points.iter().take(MOST).map(measure).collect();
         };
         let read = |points: &Vec<Point>| Self {
-            at: points[0].condition,
-            value: (landmark.read)(&curve(points)),
+            at: points[0].condition.into(),
+            value: (landmark.read)(&Vec::from_iter(points.iter().map(|p| (position(p), p.value)))),
             se: 0.0,
         };
         by_condition(points).iter().take(MOST).map(read).collect()
@@ -129,22 +131,22 @@ impl<'a> ExperimentFigures<'a> {
         dimensions
     }
 
-    /// Each headline of each group.
+    /// Each headline of each group in each of the experiment's conditions.
     pub(super) fn slices(&self, dimensions: &[Dimension]) -> Vec<Slice> {
         let task = self.plan.task();
         let axis = task.condition.or(task.point.filter(|_| task.landmark.is_none()));
-        let cells_in_group = self.headlines.len() / self.plan.experiment().groups().len().max(1);
         let mut slices = Vec::new();
-        for first_cell in (0..self.headlines.len()).step_by(cells_in_group) {
+        for first_cell in (0..self.headlines.len()).step_by(self.plan.sweep_count()) {
             let headlines = &self.headlines[first_cell];
             // A condition that is itself swept has no one value to be named by.
             let moves =
                 |d: &Dimension| self.headlines[first_cell + d.stride][0].at != headlines[0].at;
             let axis = axis.filter(|_| !dimensions.iter().any(moves));
-            let group = self.plan.cell(first_cell).group.unwrap_or("");
+            let Cell { group, condition, .. } = self.plan.cell(first_cell);
+            let whose = join(group.into_iter().chain(condition).map(String::from));
             for (place, headline) in headlines.iter().enumerate() {
                 let at = axis.map(|axis| format!("{} {}", axis.column, headline.at));
-                let name = join([group.into(), at.unwrap_or_default()]);
+                let name = join([whose.clone(), at.unwrap_or_default()]);
                 slices.push(Slice { name, first_cell, place });
             }
         }

@@ -162,7 +162,7 @@ impl Design {
         let source = Source { task: self.task, model: Some(model), cell: &cell };
         let mut data = Vec::new();
         for subject in cell.subjects(0..cell.model.subjects()) {
-            let sets = self.task.planning.simulate(&source, &subject?, &options.unreported())?;
+            let sets = source.simulate(&subject?, &options.unreported())?;
             data.extend(sets.into_iter().map(|set| set.observations));
         }
         Ok(data)

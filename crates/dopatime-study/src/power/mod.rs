@@ -1,24 +1,40 @@
-//! How many subjects it takes to find a difference between two groups.
+//! How many subjects it takes to find a difference between groups, or between conditions.
 
+mod answers;
+mod contrast;
 mod findings;
+mod pilot;
+mod reliability;
+mod sample;
+mod studies;
 mod welch;
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
 use dopatime_runner::{Experiment, Options, Plan};
+use dopatime_tasks::Datum;
 use dopatime_tasks::data::Keywords;
+use rayon::prelude::*;
 
-pub use self::findings::{Comparison, Group, PowerFindings, SampleSize, Size};
-use self::welch::Level;
+use self::contrast::Contrast;
+pub use self::contrast::Test;
+pub use self::findings::{Comparison, Group, PilotInterval, PowerFindings, Size};
+pub use self::reliability::Reliability;
+use self::sample::Goal;
+pub use self::sample::SampleSize;
+use self::studies::Studies;
 pub use self::welch::Tests;
-use crate::measure::Measure;
+use self::welch::{Analysis, Level};
+use crate::measure::{Asked, Measures};
 use crate::study::{FIT_WORK, check_studies, subject_work};
-use crate::{Place, Study, StudyError};
+use crate::{Label, Place, Study, StudyError};
 
+/// The name of the table of every measure's reliability.
+const RELIABILITY: &str = "reliability";
 /// The most subjects in a group.
 const MAX_SUBJECTS: u32 = 100_000;
-/// So many subjects fill the lanes, and still fit in the processor's cache.
-const AT_ONCE: usize = 96;
+/// A reliability is from a twentieth as many subjects as the studies have, within these limits.
+const RETESTED: (u64, u64) = (200, 2000);
 
 /// What [`Power`] is to find.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,9 +44,11 @@ pub struct PowerOptions {
     /// One of the task's [`measures`](crate::measures), or else its first. `NAME@10` is at one
     /// trial length or interval.
     pub measure: Option<String>,
+    /// What is tested. With none, it is what the experiment's layout calls for.
+    pub test: Option<Test>,
     /// The studies to simulate.
     pub studies: u32,
-    /// The level of Welch's two-sided test.
+    /// The level of the two-sided test.
     pub alpha: f64,
     /// The power that the smallest sample must reach.
     pub target: f64,
@@ -45,6 +63,7 @@ impl Default for PowerOptions {
         Self {
             subjects: Vec::new(),
             measure: None,
+            test: None,
             studies: 1000,
             alpha: 0.05,
             target: 0.8,
@@ -54,33 +73,23 @@ impl Default for PowerOptions {
     }
 }
 
-/// The power of a comparison between an experiment's two groups.
+/// The power of a comparison between an experiment's groups, its conditions, or both.
 ///
 /// A smaller study is the first subjects of a larger one, so one simulation gives every size.
 pub struct Power {
-    /// With the largest size. Its first half of cells is the first group's.
+    /// With the largest size.
     plan: Plan,
-    measure: Measure,
+    options: PowerOptions,
+    asked: Asked,
+    measure: Measures,
+    contrasts: Vec<Contrast>,
+    /// For each comparison, half the width of any pilot's interval, with the sign of its effect.
+    margins: Vec<OnceLock<Option<f64>>>,
     /// The sizes to report, in order.
     sizes: Vec<u32>,
     largest: u32,
-    studies: u32,
     studies_in_piece: u32,
     level: Level,
-    target: f64,
-}
-
-fn check_layout(experiment: &Experiment) -> Result<(), StudyError> {
-    let groups = experiment.groups().len().max(1);
-    if groups != 2 {
-        return Err(StudyError::Unsuitable(format!(
-            "power compares two groups, and the experiment has {groups}; give it two, as in [groups.control] and [groups.adhd]"
-        )));
-    }
-    if experiment.swept().contains_key("subjects") {
-        return Err(StudyError::argument("subjects", "must list the sizes, which cannot be swept"));
-    }
-    Ok(())
 }
 
 impl PowerOptions {
@@ -112,107 +121,135 @@ impl PowerOptions {
     }
 }
 
+/// The experiment with so many `subjects` in each group, and only what the measure needs.
+fn measured_plan(given: &Plan, asked: Asked, subjects: u32) -> Result<Plan, StudyError> {
+    let mut experiment = given.experiment().clone();
+    if let Some((at, axis)) = asked.at.zip(given.task().condition) {
+        if given.cells().any(|cell| !cell.model.conditions().contains(&at)) {
+            return Err(StudyError::Unsuitable(format!(
+                "the measure is at {} {at}, which the experiment does not have throughout",
+                axis.column
+            )));
+        }
+        experiment.clear(axis.column)?.set(axis.column, at)?;
+        // The pilot is measured at that length too.
+        if let Some(pilot) = &mut experiment.pilot {
+            pilot.design.shift_remove(axis.column);
+        }
+    }
+    let plan = experiment.clear("subjects")?.set("subjects", subjects)?.plan()?;
+    plan.cells().try_for_each(|cell| asked.check(&cell))?;
+    Ok(plan)
+}
+
 impl Power {
     /// Checks the question.
     pub fn new(experiment: &Experiment, options: &PowerOptions) -> Result<Self, StudyError> {
-        check_layout(experiment)?;
+        let test = Test::of(experiment, options.test)?;
+        if experiment.swept().contains_key("subjects") {
+            return Err(StudyError::argument(
+                "subjects",
+                "must list the sizes, which cannot be swept",
+            ));
+        }
         options.check_levels()?;
-        let studies = check_studies(options.studies)?;
-        let PowerOptions { measure, model, settings, .. } = options;
-        let measure = Measure::new(experiment, measure.as_deref(), model.as_deref(), settings)?;
+        check_studies(options.studies)?;
+        let asked = Asked::new(experiment.task(), options.measure.as_deref())?;
+        if options.model.is_some() && !asked.needs_fit() {
+            let problem = format!("has no use, as {} is measured without a model", asked.name);
+            return Err(StudyError::argument("model", problem));
+        }
         let given = experiment.plan()?;
         let sizes = options.sizes(&given)?;
         let largest = sizes[sizes.len() - 1];
+        let plan = measured_plan(&given, asked, largest)?;
 
-        let mut experiment = experiment.clone();
-        if let Some((at, axis)) = measure.at.zip(experiment.task().condition) {
-            if given.cells().any(|cell| !cell.model.conditions().contains(&at)) {
-                return Err(StudyError::Unsuitable(format!(
-                    "the measure is at {} {at}, which the experiment does not have throughout",
-                    axis.column
-                )));
-            }
-            experiment.clear(axis.column)?.set(axis.column, at)?;
-        }
-        let plan = experiment.clear("subjects")?.set("subjects", largest)?.plan()?;
-        plan.cells().try_for_each(|cell| measure.check(&cell))?;
-
-        let subjects_in_piece = if measure.needs_fit() { 64 } else { 2048 };
+        let subjects_in_piece = if asked.needs_fit() { 64 } else { 2048 };
+        let contrasts = Contrast::all(test, &plan)?;
         Ok(Self {
+            measure: Measures::new(
+                &plan,
+                Some(asked),
+                options.model.as_deref(),
+                &options.settings,
+            )?,
+            margins: vec![OnceLock::new(); plan.sweep_count() * contrasts.len()],
+            contrasts,
             plan,
-            measure,
+            options: options.clone(),
+            asked,
             sizes,
             largest,
-            studies,
             studies_in_piece: (subjects_in_piece / largest).max(1),
             level: Level::new(options.alpha, largest),
-            target: options.target,
         })
     }
 
-    /// One for each combination of swept values.
+    /// One for each contrast at each combination of swept values.
     fn comparisons(&self) -> usize {
-        self.plan.cell_count() / 2
+        self.plan.sweep_count() * self.contrasts.len()
+    }
+
+    fn contrast(&self, comparison: usize) -> &Contrast {
+        &self.contrasts[comparison % self.contrasts.len()]
+    }
+
+    /// The place of a comparison's swept values among their combinations.
+    fn swept(&self, comparison: usize) -> usize {
+        comparison / self.contrasts.len()
     }
 
     fn pieces_in_comparison(&self) -> u64 {
-        self.studies.div_ceil(self.studies_in_piece).into()
+        self.options.studies.div_ceil(self.studies_in_piece).into()
     }
 
-    /// The measure of each of a cell's subjects in these studies, end to end.
-    fn measure_cell(
-        &self,
-        cell: usize,
-        studies: Range<u32>,
-        options: &Options,
-    ) -> Result<Vec<Option<f64>>, StudyError> {
-        let mut cell = self.plan.cell(cell);
-        let mut waiting = Vec::new();
-        let mut values = Vec::new();
-        for study in studies.clone() {
-            cell.enrol("power", study.into());
-            for subject in cell.subjects(0..self.largest) {
-                waiting.push(subject?);
-            }
-            if waiting.len() >= AT_ONCE || study + 1 == studies.end {
-                values.extend(self.measure.take(&cell, &waiting, options)?);
-                waiting.clear();
-            }
+    fn analysis(&self, comparison: usize, margin: Option<f64>) -> Analysis<'_> {
+        let contrast = self.contrast(comparison);
+        Analysis { contrast, sizes: &self.sizes, level: &self.level, margin }
+    }
+
+    /// Half the width of any pilot's interval. Nothing waits on a lock, as the work uses rayon.
+    fn margin(&self, comparison: usize, options: &Options) -> Result<Option<f64>, StudyError> {
+        if let Some(&margin) = self.margins[comparison].get() {
+            return Ok(margin);
         }
-        Ok(values)
+        let swept = self.swept(comparison);
+        let margin =
+            pilot::margin(&self.plan, swept, self.contrast(comparison), &self.measure, options)?;
+        Ok(*self.margins[comparison].get_or_init(|| margin))
     }
 
-    fn comparison(&self, index: usize, tests: &Tests) -> Comparison {
+    fn place(&self, comparison: usize) -> Place {
         let experiment = self.plan.experiment();
-        let place = Place::new(experiment.swept().keys(), self.plan.cell(index).labels().skip(1));
-        let group = |index| Group {
-            name: experiment.groups().keys()[index].clone(),
-            measure: tests.groups[index],
-        };
-        let mut comparison = Comparison {
-            place,
-            groups: [group(0), group(1)],
-            sizes: tests.by_size(&self.sizes, self.studies),
-            simulated: 2 * u64::from(self.largest) * u64::from(self.studies),
-            sample_size: SampleSize::NoSpread,
-        };
-        comparison.sample_size = match tests.smallest_sample(self.target, self.studies) {
-            Some(size) => SampleSize::Reached(size),
-            None => comparison.extrapolate(self.level.alpha, self.target, self.largest),
-        };
-        comparison
+        let cell = self.plan.cell(self.swept(comparison));
+        let mut place = Place::new(experiment.swept().keys(), cell.swept.iter().map(|&v| v.into()));
+        if self.contrasts.len() > 1 {
+            let name = self.contrast(comparison).name(experiment);
+            place
+                .labels
+                .push(Label { column: "comparison".into(), value: Datum::Text(&name).into() });
+        }
+        place
+    }
+
+    fn goal(&self) -> Goal {
+        let PowerOptions { alpha, target, studies, .. } = self.options;
+        Goal { alpha, target, studies, largest: self.largest }
     }
 }
 
 impl Study for Power {
     type Piece = Tests;
     type Findings = PowerFindings;
-    const TABLES: &[&str] = &["power", "samples"];
+    const TABLES: &[&str] = &["power", "samples", RELIABILITY];
 
     fn work(&self) -> f64 {
-        let analysis = if self.measure.needs_fit() { FIT_WORK } else { 100.0 };
-        let one_each: f64 = self.plan.cells().map(|cell| subject_work(&cell) + analysis).sum();
-        one_each * f64::from(self.largest) * f64::from(self.studies)
+        let analysis = if self.asked.needs_fit() { FIT_WORK } else { 100.0 };
+        let all_cells: f64 = self.plan.cells().map(|cell| subject_work(&cell) + analysis).sum();
+        let Contrast { groups, conditions, .. } = &self.contrasts[0];
+        let cells = self.comparisons() * groups.len() * conditions.len();
+        let one_each = all_cells * cells as f64 / self.plan.cell_count() as f64;
+        one_each * f64::from(self.largest) * f64::from(self.options.studies)
     }
 
     fn pieces(&self) -> u64 {
@@ -221,15 +258,18 @@ impl Study for Power {
 
     fn run(&self, piece: u64, options: &Options) -> Result<Tests, StudyError> {
         let comparison = (piece / self.pieces_in_comparison()) as usize;
-        let start = (piece % self.pieces_in_comparison()) as u32 * self.studies_in_piece;
-        let studies = start..self.studies.min(start + self.studies_in_piece);
-        let first = self.measure_cell(comparison, studies.clone(), options)?;
-        let second = self.measure_cell(comparison + self.comparisons(), studies, options)?;
+        let first = (piece % self.pieces_in_comparison()) as u32 * self.studies_in_piece;
+        let numbers = first..self.options.studies.min(first + self.studies_in_piece);
+        let studies = Studies { purpose: "power", numbers, size: self.largest };
+        let analysis = self.analysis(comparison, self.margin(comparison, options)?);
+        let swept = self.swept(comparison);
+        let measured =
+            studies.measure(&self.plan, swept, analysis.contrast, &self.measure, options)?;
 
-        let mut tests = Tests::new(&self.sizes);
-        let largest = self.largest as usize;
-        for (first, second) in first.chunks(largest).zip(second.chunks(largest)) {
-            tests.add_study(first, second, &self.sizes, &self.level);
+        let mut tests = Tests::new(&analysis);
+        let size = self.largest as usize;
+        for study in 0..studies.numbers.len() {
+            tests.add_study(&measured, study * size..(study + 1) * size, &analysis);
         }
         Ok(tests)
     }
@@ -238,14 +278,62 @@ impl Study for Power {
         if pieces.len() as u64 != self.pieces() {
             return Err(StudyError::ForeignPieces);
         }
+        let experiment = self.plan.experiment();
         let mut comparisons = Vec::new();
         for (index, pieces) in pieces.chunks(self.pieces_in_comparison() as usize).enumerate() {
-            let mut tests = Tests::new(&self.sizes);
+            let analysis = self.analysis(index, pieces[0].margin);
+            let mut tests = Tests::new(&analysis);
             for piece in pieces {
                 tests.merge(piece)?;
             }
-            comparisons.push(self.comparison(index, &tests));
+            let names = analysis.contrast.sides(experiment);
+            comparisons.push(Comparison::new(
+                self.place(index),
+                names,
+                &tests,
+                &analysis,
+                self.goal(),
+            ));
         }
-        Ok(PowerFindings { comparisons, target: self.target })
+        Ok(PowerFindings {
+            test: self.contrasts[0].test,
+            measure: self.options.measure.clone().unwrap_or(self.asked.name.into()),
+            comparisons,
+            reliabilities: Vec::new(),
+            target: self.options.target,
+        })
+    }
+
+    /// Retests some subjects of each cell, for the tested measure or for all.
+    fn complete(
+        &self,
+        findings: &mut PowerFindings,
+        wanted: &dyn Fn(&str) -> bool,
+        options: &Options,
+    ) -> Result<(), StudyError> {
+        let PowerOptions { model, settings, studies, .. } = &self.options;
+        let only = Some(self.asked).filter(|_| !wanted(RELIABILITY));
+        let measures = Measures::new(&self.plan, only, model.as_deref(), settings)?;
+        let subjects =
+            (u64::from(*studies) * u64::from(self.largest) / 20).clamp(RETESTED.0, RETESTED.1);
+        let retest = |index| {
+            let cell = self.plan.cell(index);
+            let place = Place::of_cell(&self.plan, &cell);
+            Reliability::of(cell, place, &measures, subjects as u32, options)
+        };
+        let by_cell: Vec<Vec<Reliability>> =
+            (0..self.plan.cell_count()).into_par_iter().map(retest).collect::<Result<_, _>>()?;
+
+        for (index, comparison) in findings.comparisons.iter_mut().enumerate() {
+            let groups = &self.contrast(index).groups;
+            let in_first_condition = |&group: &usize| {
+                let own = &by_cell[self.plan.cell_at(group, 0, self.swept(index)).index];
+                own.iter().find(|one| one.measure == self.asked.name)?.correlation
+            };
+            let sum: Option<f64> = groups.iter().map(in_first_condition).sum();
+            comparison.reliability = sum.map(|sum| sum / groups.len() as f64);
+        }
+        findings.reliabilities = by_cell.into_iter().flatten().collect();
+        Ok(())
     }
 }

@@ -112,7 +112,7 @@ impl Recovery {
         options: &Options,
     ) -> Result<Vec<SimulatedSet>, StudyError> {
         let source = Source { task: self.task, model: Some(&self.rivals[case.truth].name), cell };
-        Ok(self.task.planning.simulate(&source, subject, &options.unreported())?)
+        Ok(source.simulate(subject, &options.unreported())?)
     }
 
     fn fit_alone(&self, case: Case, number: u32, options: &Options) -> Result<Piece, StudyError> {

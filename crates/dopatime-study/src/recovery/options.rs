@@ -6,6 +6,7 @@ use dopatime_tasks::data::Keywords;
 
 use crate::StudyError;
 use crate::rivals::Rival;
+use crate::study::followed_model;
 
 /// What [`Recovery`](super::Recovery) is to fit.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,9 +57,10 @@ impl RecoveryOptions {
             let name = "free".into();
             return Ok(vec![Rival { name, changes: Changes::new(), free, claims: Vec::new() }]);
         }
+        let followed = followed_model(given);
         let usual = match has_theories {
             true => task.planning.all_rivals(task),
-            false => vec![task.planning.simulated_model(task)],
+            false => vec![followed.as_deref().unwrap_or(task.planning.simulated_model(task))],
         };
         Rival::all(experiment, &self.models, &usual)
     }

@@ -3,10 +3,13 @@
 use super::{Kind, Value};
 
 /// A Rust type that a parameter can have.
-pub(crate) trait Field {
+pub trait Field {
+    /// The kind of its values.
     const KIND: Kind;
+    /// Whether it may be left unset.
     const OPTIONAL: bool = false;
 
+    /// As a value of any kind.
     fn to_value(&self) -> Value;
     /// From a value that the parameter's declaration has checked.
     fn from_value(value: &Value) -> Self;
@@ -57,6 +60,17 @@ impl Field for Vec<u32> {
     }
 }
 
+impl Field for Vec<f64> {
+    const KIND: Kind = Kind::Reals;
+
+    fn to_value(&self) -> Value {
+        Value::List(self.clone())
+    }
+    fn from_value(value: &Value) -> Self {
+        if let Value::List(items) = value { items.clone() } else { Vec::new() }
+    }
+}
+
 impl<T: Field> Field for Option<T> {
     const KIND: Kind = T::KIND;
     const OPTIONAL: bool = true;
@@ -78,7 +92,7 @@ macro_rules! choice {
             $($(#[$about])* $variant,)*
         }
 
-        impl $crate::parameter::declare::Field for $name {
+        impl $crate::Field for $name {
             const KIND: $crate::Kind = $crate::Kind::Choice(&[$($word),*]);
 
             fn to_value(&self) -> $crate::Value {
@@ -98,9 +112,10 @@ macro_rules! choice {
 /// `, usually low => high` for fits to search, `, in "unit"`, and `, for design` if it cannot differ
 /// between subjects. Its doc comment is its meaning.
 /// `subjects` and `trials` are added to every task.
+#[macro_export]
 macro_rules! parameters {
     ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
-        parameters! { @all $(#[$doc])* $name {
+        $crate::parameters! { @all $(#[$doc])* $name {
             $($fields)*
             /// Subjects in each group. A model's own methods simulate one, and the runner the rest.
             subjects: u32 = 1, 1 => 100_000_000, for design;
@@ -129,7 +144,7 @@ macro_rules! parameters {
         }
 
         const _: () = {
-            use $crate::parameter::declare::Field;
+            use $crate::Field;
 
             impl $name {
                 const DECLARED: &[$crate::Parameter] = &[$($crate::Parameter {
@@ -144,8 +159,8 @@ macro_rules! parameters {
                     default: || <$type>::to_value(&$default),
                 }),*];
 
-                fn from_values(values: &[$crate::Value]) -> Self {
-                    let mut values = values.iter();
+                fn from_values(settings: &$crate::Settings) -> Self {
+                    let mut values = settings.iter().map(|(_, value)| value);
                     Self { $($field: values.next().map_or_else(|| $default, Field::from_value),)* }
                 }
 

@@ -1,11 +1,12 @@
 //! Parameters: each is declared once, and checking, help, files and docs all follow from that.
 
 #[macro_use]
-pub(crate) mod declare;
+mod declare;
 mod names;
 mod settings;
 mod value;
 
+pub use declare::Field;
 pub use names::{UnknownName, find_name, same_name};
 pub use settings::Settings;
 pub use value::Value;
@@ -40,7 +41,8 @@ pub enum ParameterError {
 }
 
 impl ParameterError {
-    pub(crate) fn conflict(names: &'static [&'static str], cause: impl ToString) -> Self {
+    /// A [`Conflict`](Self::Conflict).
+    pub fn conflict(names: &'static [&'static str], cause: impl ToString) -> Self {
         Self::Conflict { names, cause: cause.to_string() }
     }
 
@@ -63,6 +65,8 @@ pub enum Kind {
     Whole,
     /// One or more different whole numbers.
     List,
+    /// One or more numbers, which may repeat.
+    Reals,
     /// `true` or `false`.
     Flag,
     /// One of these words.
@@ -86,8 +90,10 @@ pub struct Parameter {
     pub optional: bool,
     /// Whether it belongs to the design of a study, and so cannot differ between subjects.
     pub design: bool,
-    pub(crate) doc: &'static str,
-    pub(crate) default: fn() -> Value,
+    #[doc(hidden)]
+    pub doc: &'static str,
+    #[doc(hidden)]
+    pub default: fn() -> Value,
 }
 
 impl Parameter {
@@ -113,6 +119,7 @@ impl Parameter {
             Kind::Real => format!("a number from {min} to {max}"),
             Kind::Whole => format!("a whole number from {min} to {max}"),
             Kind::List => format!("up to {MAX_LIST} different whole numbers from {min} to {max}"),
+            Kind::Reals => format!("up to {MAX_LIST} numbers from {min} to {max}"),
             Kind::Flag => "true or false".into(),
             Kind::Choice(words) => words.join(" or "),
         };
@@ -146,8 +153,8 @@ impl Parameter {
             (Kind::Real | Kind::Whole, Value::Text(text)) => {
                 self.accept(&Value::Number(text.trim().parse().ok()?))
             }
-            (Kind::List, Value::Number(x)) => self.accept(&Value::List(vec![*x])),
-            (Kind::List, Value::Text(text)) => {
+            (Kind::List | Kind::Reals, Value::Number(x)) => self.accept(&Value::List(vec![*x])),
+            (Kind::List | Kind::Reals, Value::Text(text)) => {
                 let items = text.trim().trim_start_matches('[').trim_end_matches(']').split(',');
                 let items = items.map(|item| item.trim().parse().ok()).collect::<Option<_>>()?;
                 self.accept(&Value::List(items))
@@ -156,6 +163,10 @@ impl Parameter {
                 let fresh = |(i, x): (usize, &f64)| whole(x) && !items[..i].contains(x);
                 let valid =
                     (1..=MAX_LIST).contains(&items.len()) && items.iter().enumerate().all(fresh);
+                valid.then(|| value.clone())
+            }
+            (Kind::Reals, Value::List(items)) => {
+                let valid = (1..=MAX_LIST).contains(&items.len()) && items.iter().all(in_range);
                 valid.then(|| value.clone())
             }
             (Kind::Flag, Value::Flag(_)) => Some(value.clone()),

@@ -51,6 +51,6 @@ impl Settings {
 
     /// Checks the rules between parameters, and gives the model.
     pub fn check(&self) -> Result<Arc<dyn Model>, ParameterError> {
-        (self.task.build)(&self.values)
+        (self.task.build)(self)
     }
 }

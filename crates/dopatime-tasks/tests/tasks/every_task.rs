@@ -52,7 +52,9 @@ fn any_value(parameter: &'static Parameter) -> BoxedStrategy<Value> {
     ];
     let changed = match parameter.kind {
         Kind::Real => number.prop_map(Value::Number).boxed(),
-        Kind::Whole | Kind::List => number.prop_map(|x| Value::Number(x.round())).boxed(),
+        Kind::Whole | Kind::List | Kind::Reals => {
+            number.prop_map(|x| Value::Number(x.round())).boxed()
+        }
         Kind::Flag => any::<bool>().prop_map(Value::Flag).boxed(),
         Kind::Choice(words) => proptest::sample::select(words).prop_map(Value::from).boxed(),
     };

@@ -42,6 +42,9 @@ pub(crate) enum Verb {
         /// The task
         #[arg(value_parser = TaskName)]
         task: &'static Task,
+        /// List those of subjects who follow this model of `fit`, in place of the simulator's
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
         /// How to print the table [default: table on a terminal, else csv]
         #[arg(long)]
         format: Option<FormatName>,
@@ -52,7 +55,8 @@ pub(crate) enum Verb {
                             peak and bisection; responses for peak.\n\n\
                             Examples:\n  dopatime simulate mfft --set appetite_gain=2.3 --set trial_seconds=5,10,15\n  \
                             dopatime simulate mfft --sweep memory_blur=0:0.05:6 --sweep start_delay=0,3 --out plane\n  \
-                            dopatime simulate bisection --set trials=10 --table trials"
+                            dopatime simulate bisection --set trials=10 --table trials\n  \
+                            dopatime simulate bisection --model log-gaussian --condition placebo,drug --set drug.location=0.8"
     )]
     Simulate {
         #[command(flatten)]
@@ -86,7 +90,7 @@ pub(crate) enum Verb {
         after_help = "Example:\n  dopatime import events fixtures/data/events.csv --trial-type peak=tone_on:tone_off:press"
     )]
     Import(ImportKind),
-    /// Find how many subjects it takes to show a difference between two groups
+    /// Find how many subjects it takes to show a difference between groups or conditions
     #[command(after_help = power_help())]
     Power(StudyArgs<PowerOptions>),
     /// Find whether fits recover the parameters, and the model, that made the data
@@ -140,6 +144,6 @@ fn power_help() -> String {
     for task in TASKS {
         help += &format!("  {}: {}\n", task.name, dopatime_study::measures(task).join(", "));
     }
-    help + "Tables: power, samples.\n\n\
+    help + "Tables: power, samples, reliability.\n\n\
             Example:\n  dopatime power fixtures/examples/mfft-groups.toml --subjects 6,12,24 --measure quadratic"
 }

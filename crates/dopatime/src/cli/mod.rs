@@ -54,8 +54,8 @@ impl Cli {
                 common.results.out.get_or_insert(REPRODUCTION_FOLDER.into());
                 common.invoke(starting_from(config, Command::Reproduce))
             }
-            Verb::Params { task, format } => {
-                let request = Request { task: Some(task), ..Command::Params.into() };
+            Verb::Params { task, model, format } => {
+                let request = Request { task: Some(task), model, ..Command::Params.into() };
                 let results = ResultArgs { format, ..ResultArgs::default() };
                 Invocation { results, ..Action::Run(Box::new(request)).into() }
             }
@@ -107,15 +107,15 @@ impl Common {
 
 impl ExperimentArgs {
     fn request(self, command: Command) -> Result<Request> {
-        let changes = self.changes.parse()?;
-        Ok(Request { task: self.task, changes, ..starting_from(self.config, command) })
+        let request = starting_from(self.config, command);
+        self.changes.added_to(Request { task: self.task, model: self.model, ..request })
     }
 }
 
 impl<T: Args> StudyArgs<T> {
     fn invoke(self, command: fn(T) -> Command) -> Result<Invocation> {
         let request = starting_from(self.file.or(self.config), command(self.options));
-        let changes = self.changes.parse()?;
-        Ok(self.common.invoke(Request { changes, shard: self.shard.shard, ..request }))
+        let request = self.changes.added_to(Request { shard: self.shard.shard, ..request })?;
+        Ok(self.common.invoke(request))
     }
 }

@@ -12,7 +12,7 @@ use dopatime_runner::Shard;
 use dopatime_tasks::{TASKS, Task, find_name};
 use terminal_size::Width;
 
-use crate::request::Change;
+use crate::request::{Change, Request};
 
 /// Reads a task's name as a person types it, and offers the names to help and completion.
 #[derive(Clone)]
@@ -42,6 +42,9 @@ pub(crate) struct ExperimentArgs {
     /// The task
     #[arg(value_parser = TaskName, required_unless_present = "config")]
     pub task: Option<&'static Task>,
+    /// A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
     /// An experiment file in TOML or JSON, or the run.json of an earlier run
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -82,7 +85,11 @@ pub(crate) struct StudyArgs<T: Args> {
 
 #[derive(Debug, Args)]
 pub(crate) struct ChangeArgs {
-    /// Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+    /// Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub condition: Vec<String>,
+    /// Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C,
+    /// and a table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,
     /// Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
@@ -91,9 +98,12 @@ pub(crate) struct ChangeArgs {
 }
 
 impl ChangeArgs {
-    pub fn parse(&self) -> Result<Vec<Change>> {
+    /// A `request` with these changes.
+    pub fn added_to(self, request: Request) -> Result<Request> {
         let sets = self.set.iter().map(|text| Change::parse_set(text));
-        sets.chain(self.sweep.iter().map(|text| Change::parse_sweep(text))).collect()
+        let sweeps = self.sweep.iter().map(|text| Change::parse_sweep(text));
+        let changes = sets.chain(sweeps).collect::<Result<_>>()?;
+        Ok(Request { conditions: self.condition, changes, ..request })
     }
 }
 

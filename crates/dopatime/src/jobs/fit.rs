@@ -16,7 +16,7 @@ use dopatime_runner::{Options, Shard};
 use dopatime_tasks::data::{Dataset, Observations, Set, SkippedRow, label};
 use dopatime_tasks::{Datum, Rows};
 
-use super::{SKIPPED, in_waves, skipped_stream};
+use super::{SKIPPED, in_waves, next_study, skipped_stream};
 use crate::job::{Job, Output, Part, ShardData, Source, Stream, TakePart, foreign_part};
 use crate::request::FitCommand;
 
@@ -102,6 +102,7 @@ impl Fitting {
         }
         if output.wants_report() {
             output.report(fit_report(results, &self.summary.notes, effort)?)?;
+            next_study::give(results, &self.command.keywords, effort, output)?;
         }
         results.notes().iter().for_each(|note| output.note(note));
         Ok(())

@@ -2,6 +2,7 @@
 
 mod fit;
 mod import;
+mod next_study;
 mod params;
 mod reproduce;
 mod simulate;
@@ -39,7 +40,9 @@ pub(crate) fn build(command: &Command, record: &Record, shards: u32) -> Result<B
         Command::Fit(fit) => Box::new(Fitting::new(fit, record)?),
         Command::ImportMedpc(options) => Box::new(Import::medpc(options)?),
         Command::ImportEvents(options) => Box::new(Import::events(options)?),
-        Command::Power(options) => planning(Power::new, experiment()?, options.into(), shards)?,
+        Command::Power(options) => {
+            planning(Power::new, experiment()?, options.try_into()?, shards)?
+        }
         Command::Recover(options) => {
             planning(Recovery::new, experiment()?, options.into(), shards)?
         }

@@ -59,7 +59,9 @@ impl<S: Study<Findings: Reported>> Job for Planning<S> {
             pieces.push(serde_json::from_value(piece).map_err(|_| foreign_part())?);
             Ok(())
         })?;
-        let findings = self.study.conclude(pieces)?;
+        let mut findings = self.study.conclude(pieces)?;
+        let wanted = |table: &str| output.wants(table) || output.wants_report();
+        self.study.complete(&mut findings, &wanted, &source.options())?;
         for table in findings.tables() {
             output.whole(&table)?;
         }

@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, ensure};
-use dopatime_runner::{Experiment, sweep_values};
-use dopatime_tasks::{Parameter, Value};
+use anyhow::{Context, Result, bail, ensure};
+use dopatime_io::parse_setting;
+use dopatime_runner::{Experiment, Setting, sweep_values};
+use dopatime_tasks::{Parameter, Value, find_name};
 
 use super::finite;
 
 /// A change to one of an experiment's parameters.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
-    /// The parameter's name. To set it for one group only, `GROUP.NAME`.
+    /// The parameter's name. To set it for some subjects or trials only, `GROUP.NAME`,
+    /// `CONDITION.NAME` or `GROUP.CONDITION.NAME`.
     pub target: String,
     /// What it becomes.
     pub to: NewValue,
@@ -20,7 +22,7 @@ pub struct Change {
 /// What a [`Change`] gives its parameter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NewValue {
-    /// One value.
+    /// One value, or the text of a table as in a TOML file.
     Set(Value),
     /// Each of these values in turn.
     Sweep(Vec<Value>),
@@ -44,25 +46,77 @@ impl Change {
 }
 
 fn split(option: &str, text: &str) -> Result<(String, String)> {
-    let (target, value) = text
-        .rsplit_once('=')
+    // A group's name may have an equals sign, and so may a table.
+    let before_table = text.find("={").map(|at| (&text[..at], &text[at + 1..]));
+    let (target, value) = before_table
+        .or_else(|| text.rsplit_once('='))
         .with_context(|| format!("{option} needs NAME=VALUE, but has `{text}`"))?;
     Ok((target.into(), value.into()))
 }
 
-/// Makes the `changes`, and returns a note for each group's value that they replace.
+fn setting(parameter: &Parameter, value: &Value) -> Result<Setting> {
+    Ok(match value {
+        Value::Text(text) if text.trim_start().starts_with('{') => parse_setting(parameter, text)?,
+        _ => value.clone().into(),
+    })
+}
+
+/// The part of an experiment that a change is for, if it is not for all of it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Scope {
+    Group(String),
+    Condition(String),
+    Both { group: String, condition: String },
+}
+
+impl Scope {
+    /// What comes before a parameter's name. `groups.` or `conditions.` in front says which is meant.
+    fn find(text: &str, experiment: &Experiment) -> Result<Self> {
+        let group = |name| experiment.find_group(name).map(String::from);
+        let condition = |name| experiment.find_condition(name).map(String::from);
+        let unknown = match (group(text), condition(text)) {
+            (Ok(_), Ok(_)) => bail!(
+                "`{text}` is both a group and a condition; write groups.{text} or conditions.{text}"
+            ),
+            (Ok(group), _) => return Ok(Self::Group(group)),
+            (_, Ok(condition)) => return Ok(Self::Condition(condition)),
+            (Err(unknown), _) if experiment.conditions().is_empty() => unknown,
+            (_, Err(unknown)) if experiment.groups().is_empty() => unknown,
+            _ => {
+                let names = experiment.groups().keys().chain(experiment.conditions().keys());
+                let found = find_name("group or condition", text, names.map(String::as_str));
+                found.expect_err("it is neither").into()
+            }
+        };
+        if let Some(name) = text.strip_prefix("groups.") {
+            return Ok(Self::Group(group(name)?));
+        }
+        if let Some(name) = text.strip_prefix("conditions.") {
+            return Ok(Self::Condition(condition(name).unwrap_or(name.into())));
+        }
+        for (dot, _) in text.match_indices('.') {
+            if let (Ok(group), Ok(condition)) = (group(&text[..dot]), condition(&text[dot + 1..])) {
+                return Ok(Self::Both { group, condition });
+            }
+        }
+        Err(unknown.into())
+    }
+}
+
+/// Makes the `changes`, and returns a note for each value of the file's that they replace or leave
+/// where a user might not expect it.
 pub(crate) fn apply(changes: &[Change], experiment: &mut Experiment) -> Result<Vec<String>> {
     let task = experiment.task();
     let mut notes = Vec::new();
     let mut seen = HashSet::new();
-    let mut for_one_group = Vec::new();
+    let mut scoped = Vec::new();
     for change in changes {
-        let (group, parameter) = match (change.target.rsplit_once('.'), &change.to) {
-            (Some((group, name)), NewValue::Set(value)) => {
-                let group = experiment.find_group(group)?.to_owned();
+        let (scope, parameter) = match (change.target.rsplit_once('.'), &change.to) {
+            (Some((scope, name)), NewValue::Set(value)) => {
+                let scope = Scope::find(scope, experiment)?;
                 let parameter = task.parameter(name)?;
-                for_one_group.push((group.clone(), parameter, value));
-                (Some(group), parameter)
+                scoped.push((scope.clone(), parameter.name, setting(parameter, value)?));
+                (Some(scope), parameter)
             }
             _ => {
                 let parameter = task.parameter(&change.target)?;
@@ -70,12 +124,22 @@ pub(crate) fn apply(changes: &[Change], experiment: &mut Experiment) -> Result<V
                 (None, parameter)
             }
         };
-        let is_first = seen.insert((group, parameter.name));
+        let is_first = seen.insert((scope, parameter.name));
         ensure!(is_first, "{} is given twice on the command line", parameter.name);
     }
-    // What is said of one group comes after what is said of all.
-    for (group, parameter, value) in for_one_group {
-        experiment.set_in_group(&group, parameter.name, value.clone())?;
+    // What is said of some comes after what is said of all.
+    scoped.sort_by_key(|(scope, ..)| matches!(scope, Scope::Both { .. }));
+    for (scope, name, setting) in scoped {
+        match scope {
+            Scope::Group(group) => experiment.set_in_group(&group, name, setting)?,
+            Scope::Condition(condition) => {
+                experiment.clear_in_condition(&condition, name);
+                experiment.set_in_condition(&condition, name, setting)?
+            }
+            Scope::Both { group, condition } => {
+                experiment.set_in_both(&group, &condition, name, setting)?
+            }
+        };
     }
     Ok(notes)
 }
@@ -93,10 +157,19 @@ fn apply_to_all(
             "{option} {name} replaces the value that group `{group}` has in the file"
         ));
     }
+    for (condition, own) in experiment.conditions() {
+        match own.get(name) {
+            None | Some(Setting::Shift { .. }) => {}
+            Some(_) if parameter.design => notes.push(format!(
+                "{option} {name} replaces the value that condition `{condition}` has in the file"
+            )),
+            Some(_) => notes.push(format!("condition `{condition}` keeps its own {name}")),
+        }
+    }
 
     let values = match to {
         NewValue::Set(value) => {
-            experiment.clear(name)?.set(name, value.clone())?;
+            experiment.clear(name)?.set(name, setting(parameter, value)?)?;
             return Ok(notes);
         }
         NewValue::Sweep(values) => values.clone(),

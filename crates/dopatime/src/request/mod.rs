@@ -91,6 +91,10 @@ pub struct Request {
     pub config: Option<Config>,
     /// The task of its experiment, which a `config` can give instead.
     pub task: Option<&'static Task>,
+    /// A fitted model for its subjects to follow, in place of the simulator.
+    pub model: Option<String>,
+    /// Conditions to add to its experiment, before any changes.
+    pub conditions: Vec<String>,
     /// Changes to its experiment.
     pub changes: Vec<Change>,
     /// The seed of all random numbers.
@@ -107,6 +111,8 @@ impl From<Command> for Request {
             command,
             config: None,
             task: None,
+            model: None,
+            conditions: Vec::new(),
             changes: Vec::new(),
             seed: None,
             table: None,

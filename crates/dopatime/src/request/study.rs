@@ -2,6 +2,7 @@
 
 use clap::Args;
 use dopatime_study as study;
+use dopatime_tasks::UnknownName;
 use dopatime_tasks::data::{Given, Keywords};
 use serde::{Deserialize, Serialize};
 
@@ -17,16 +18,19 @@ pub struct PowerOptions {
     /// What is measured in each subject. NAME@10 is at one trial length or interval
     #[arg(long, value_name = "NAME")]
     pub measure: Option<String>,
+    /// What is tested: group, condition or interaction (default: the one that the file's layout calls for)
+    #[arg(long, value_name = "NAME")]
+    pub test: Option<String>,
     /// The studies to simulate (default: 1000)
     #[arg(long, value_name = "N")]
     pub studies: Option<u32>,
-    /// The level of Welch's two-sided test (default: 0.05)
+    /// The level of the two-sided test (default: 0.05)
     #[arg(long, value_name = "P", value_parser = finite, allow_negative_numbers = true)]
     pub alpha: Option<f64>,
     /// The power that the smallest sample must reach (default: 0.8)
     #[arg(long, value_name = "P", value_parser = finite, allow_negative_numbers = true)]
     pub target: Option<f64>,
-    /// The model that a fitted measure comes from (default: accumulator for bisection, gaussian for peak)
+    /// The model that a fitted measure comes from (default: the file's model, or else the simulator's, but gaussian for peak)
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
     /// The lapse rate of bisection fits, or free (default: free)
@@ -34,10 +38,13 @@ pub struct PowerOptions {
     pub lapse: Option<String>,
 }
 
-impl From<&PowerOptions> for study::PowerOptions {
-    fn from(given: &PowerOptions) -> Self {
+impl TryFrom<&PowerOptions> for study::PowerOptions {
+    type Error = UnknownName;
+
+    fn try_from(given: &PowerOptions) -> Result<Self, UnknownName> {
         let usual = Self::default();
-        Self {
+        Ok(Self {
+            test: given.test.as_deref().map(str::parse).transpose()?,
             subjects: given.subjects.clone(),
             measure: given.measure.clone(),
             studies: given.studies.unwrap_or(usual.studies),
@@ -45,7 +52,7 @@ impl From<&PowerOptions> for study::PowerOptions {
             target: given.target.unwrap_or(usual.target),
             model: given.model.clone(),
             settings: fit_settings(given.lapse.as_deref()),
-        }
+        })
     }
 }
 

@@ -21,7 +21,7 @@ impl StoredShard {
         let name = folder.display();
         let path = folder.join(RECORD_FILE);
         ensure!(path.is_file(), "{name} has no {RECORD_FILE}, so it is not a finished shard");
-        let record = Record::read(path)?;
+        let record = Record::read(path, dopatime_fit::following)?;
         let shard =
             record.shard.with_context(|| format!("{name} holds a whole run, not a shard"))?;
         let (theirs, ours) = (&record.product_version, env!("CARGO_PKG_VERSION"));

@@ -20,12 +20,13 @@ fn check_fresh(name: &str, expected: &str) {
 fn the_parameter_reference_and_the_schema_are_fresh() {
     let mut page = String::from(
         "# Parameters\n\nGenerated from the tasks' declarations by `UPDATE_DOCS=1 cargo test fresh`. \
-         `dopatime params TASK` prints the same.\nParameters marked † belong to the design, and cannot differ between subjects.\n",
+         `dopatime params TASK` prints the same, and with `--model NAME` the parameters of subjects who [follow a fitted model](subjects.md#subjects-who-follow-a-fitted-model).\nParameters marked † belong to the design, and cannot differ between subjects.\n",
     );
-    for task in TASKS {
+    for task in TASKS.iter().copied().chain(dopatime_fit::following_tasks()) {
+        let with_model = if task.follows_fitted_model() { " with a `model`" } else { "" };
         write!(
             page,
-            "\n## `{}`: {}\n\n| parameter | default | unit | allowed | meaning |\n",
+            "\n## `{}`{with_model}: {}\n\n| parameter | default | unit | allowed | meaning |\n",
             task.name, task.title
         )
         .unwrap();

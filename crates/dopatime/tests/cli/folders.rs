@@ -190,7 +190,14 @@ fn of_runs_that_race_for_a_folder_one_wins_and_the_others_are_told() {
         }
         let start = |seed| {
             let record = Record::new("reproduce", seed, None);
-            let mut folder = Folder::create(&path, record, Overwrite::SameRun, &[]).unwrap();
+            let mut folder = Folder::create(
+                &path,
+                record,
+                Overwrite::SameRun,
+                &[],
+                dopatime_io::no_fitted_models,
+            )
+            .unwrap();
             folder.write("seed.txt", seed.to_string().as_bytes()).unwrap();
             folder
         };
@@ -208,7 +215,8 @@ fn of_runs_that_race_for_a_folder_one_wins_and_the_others_are_told() {
 
         assert_eq!(errors.len(), 7);
         assert!(errors.iter().all(|error| error.cause.contains("another run")), "{errors:?}");
-        let winner = Record::read(path.join("run.json")).unwrap().seed;
+        let winner =
+            Record::read(path.join("run.json"), dopatime_io::no_fitted_models).unwrap().seed;
         assert_eq!(lab.read(&format!("{round}/seed.txt")), winner.to_string());
         assert_eq!(lab.files(&round.to_string()).len(), 2);
     }

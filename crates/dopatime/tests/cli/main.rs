@@ -1,6 +1,7 @@
 //! The command line, as its users meet it.
 
 mod choice;
+mod conditions;
 mod docs;
 mod files;
 mod fit;
@@ -9,6 +10,7 @@ mod import;
 mod inputs;
 mod mfft;
 mod peak;
+mod pilot;
 mod population;
 mod reproduce;
 mod reproduction;

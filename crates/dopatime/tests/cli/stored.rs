@@ -1,5 +1,6 @@
 //! What users stored in format version 1 must always open. These fixtures are never regenerated.
 
+use dopatime_fit::following;
 use dopatime_io::Record;
 
 use crate::{Lab, Row, number, root, rows};
@@ -15,7 +16,7 @@ fn stored() -> Lab {
 #[test]
 fn an_experiment_file_and_its_record_open_whole() {
     let [file, record] = ["experiment.toml", "run.json"]
-        .map(|name| Record::read(root().join("fixtures/format-1").join(name)).unwrap());
+        .map(|name| Record::read(root().join("fixtures/format-1").join(name), following).unwrap());
     let experiment = record.experiment.as_ref().unwrap();
     assert_eq!(
         (
@@ -119,9 +120,15 @@ fn every_commands_shards_merge_to_the_released_table_without_the_data() {
     assert_eq!(sharded.len(), 10);
     for (run, _) in sharded {
         let merge = format!("merge runs/{run}/shard-2 runs/{run}/shard-1");
-        assert_eq!(lab.ok(&format!("{merge} --out {run}")), main_table(&lab, run), "{run}");
+        let (now, then) =
+            (rows(&lab.ok(&format!("{merge} --out {run}"))), rows(&main_table(&lab, run)));
+        assert_eq!(now.len(), then.len(), "{run}");
+        for (mut now, then) in now.into_iter().zip(then) {
+            now.retain(|column, _| column != "reliability");
+            assert_eq!(now, then, "{run}");
+        }
 
-        let released = Record::read(lab.path(&format!("runs/{run}/run.json"))).unwrap();
+        let released = Record::read(lab.path(&format!("runs/{run}/run.json")), following).unwrap();
         let merged = lab.files(run);
         for name in released.files.iter().filter(|name| !name.starts_with("figure-")) {
             assert!(merged.get(name).is_some_and(|content| !content.is_empty()), "{run}: {name}");
@@ -136,8 +143,8 @@ fn every_commands_shards_merge_to_the_released_table_without_the_data() {
 fn a_long_table_that_was_asked_for_is_still_known() {
     let text = r#"{"format_version": 1, "command": "simulate", "task": "mfft",
                    "options": {"long_tables": ["steps"]}}"#;
-    let record = Record::parse("run.json", text).unwrap();
+    let record = Record::parse("run.json", text, following).unwrap();
     assert!(record.long_tables == ["steps"] && record.options.is_empty());
-    let today = Record::parse("run.json", &record.to_json()).unwrap();
+    let today = Record::parse("run.json", &record.to_json(), following).unwrap();
     assert_eq!((today.format_version, today.long_tables), (2, record.long_tables));
 }

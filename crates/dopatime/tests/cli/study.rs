@@ -68,7 +68,7 @@ fn hopeless_questions_get_plain_answers() {
     let ceiling = "--set detection=1 --set memory_blur=0 --set report_brittleness=100 --set brittleness=100 --set trial_seconds=20";
     let (table, notes) = lab.both(&format!("power study.toml --subjects 5 {ceiling}"));
     assert!(
-        table.ends_with("\n5,0,0,,,0,1000,1000\n") && notes.contains("does not vary"),
+        table.ends_with("\n5,0,0,,,0,1000,1000,\n") && notes.contains("does not vary"),
         "{table}"
     );
     lab.write("one.toml", "task = 'mfft'")

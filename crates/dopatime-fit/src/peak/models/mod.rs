@@ -20,7 +20,7 @@ crate::registry::models! {
 }
 
 /// A Gaussian's width at half height, in standard deviations.
-const HALF_HEIGHT: f64 = 2.354_820_045_030_949;
+pub(super) const HALF_HEIGHT: f64 = 2.354_820_045_030_949;
 
 /// A shape's coordinates: its location, its spread, and any window.
 pub(super) type Form = [f64; 3];

@@ -1,0 +1,28 @@
+//! Simulated children who are like those of a fit. Every theory is the simulator itself.
+
+use dopatime_infer::population::GroupValue;
+use dopatime_runner::Changes;
+use dopatime_tasks::data::Keywords;
+
+use super::fitter::SET;
+use crate::following::Following;
+use crate::{Analysis, FitError};
+
+pub(super) struct Children;
+
+impl Following for Children {
+    fn known(&self, _: &str, _: &[&Analysis], settings: &Keywords) -> Result<Changes, FitError> {
+        let mut known = Changes::new();
+        for assignment in settings.list(&SET) {
+            let Some((name, value)) = assignment.split_once('=') else { continue };
+            known.insert(super::task().parameter(name)?.name, value.to_owned().into());
+        }
+        Ok(known)
+    }
+
+    /// The simulator drops a delay's fraction of a second, which is half a second on average.
+    fn restate(&self, value: GroupValue, _: &str, _: &[&Analysis]) -> Option<GroupValue> {
+        let dropped = if value.name == "start_delay" { 0.5 } else { 0.0 };
+        Some(GroupValue { typical: value.typical + dropped, ..value })
+    }
+}
