@@ -35,12 +35,15 @@ impl fmt::Display for Misfit {
 
 /// One summary, in the real and the generated data.
 #[derive(Clone, Debug)]
-struct Compared {
-    summary: Summary,
-    observed: f64,
-    expected: f64,
+pub struct Compared {
+    /// What it is.
+    pub summary: Summary,
+    /// Its value in the real data.
+    pub observed: f64,
+    /// Its mean in the generated data.
+    pub expected: f64,
     /// The range of 95% of the generated data.
-    range: Option<(f64, f64)>,
+    pub range: Option<(f64, f64)>,
     /// Two-sided, before Bonferroni's correction.
     p: f64,
 }
@@ -84,6 +87,11 @@ impl Check {
     #[must_use]
     pub fn of_group(&self, group: usize) -> Self {
         Self { groups: vec![self.groups[group].clone()] }
+    }
+
+    /// Every summary that it tests.
+    pub fn summaries(&self) -> impl Iterator<Item = &Compared> {
+        self.groups.iter().flatten()
     }
 
     /// Each summary, with its p-value after Bonferroni's correction.

@@ -67,7 +67,7 @@ pub mod stats;
 pub use dopatime_math as math;
 
 pub use bootstrap::{FEWEST_RESAMPLED, Intervals};
-pub use check::{Check, Misfit};
+pub use check::{Check, Compared, Misfit};
 pub use comparison::{Rival, Standing, aic, compare, lowest_aic, resample_terms};
 pub use dopatime_math::Link;
 pub use effort::{

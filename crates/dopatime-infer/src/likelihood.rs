@@ -128,6 +128,12 @@ pub trait Likelihood<const N: usize>: Send + Sync {
         Vec::new()
     }
 
+    /// The task's curve at each of `xs`, for a population's figures. With none, they show the
+    /// subjects' own fits.
+    fn expected(&self, _at: [f64; N], _data: &Self::Data, _xs: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+
     /// What the test of fit compares between a group's real and generated data. Data with one design
     /// must give the same summaries in the same order. With none, there is no test.
     fn summaries(&self, _group: &[&Self::Data]) -> Vec<Summary> {

@@ -22,6 +22,7 @@ pub(super) trait Cells: Send + Sync {
     fn terms(&self, cell: usize, at: &Vector) -> Vec<Term>;
     fn estimate_names(&self) -> Vec<&'static str>;
     fn estimates(&self, at: &Vector) -> Vec<Option<f64>>;
+    fn expected(&self, cell: usize, at: &Vector, xs: &[f64]) -> Option<Vec<f64>>;
     fn summaries(&self, group: &[usize]) -> Vec<Summary>;
     /// The summaries of new data, with each cell at its own of `scores`.
     fn generated_summaries(
@@ -122,6 +123,11 @@ impl<const N: usize, L: Likelihood<N>> Cells for Modelled<N, L> {
     fn estimates(&self, at: &Vector) -> Vec<Option<f64>> {
         let (coordinates, _) = self.coordinates(at);
         self.model.estimates(coordinates)
+    }
+
+    fn expected(&self, cell: usize, at: &Vector, xs: &[f64]) -> Option<Vec<f64>> {
+        let (coordinates, _) = self.coordinates(at);
+        self.model.expected(coordinates, &self.data[cell], xs)
     }
 
     fn summaries(&self, group: &[usize]) -> Vec<Summary> {

@@ -9,6 +9,7 @@ use dopatime_math::{Stopped, Stream};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::gibbs::{self, Reading};
 use super::{Design, Population};
 use crate::stats::Moments;
 use crate::{Effort, Estimate, Likelihood, Link, Parameter, Score};
@@ -126,8 +127,17 @@ impl Population {
         let bounds = (values.mean - reach, values.mean + reach);
         let parameter =
             Parameter { name, link: Link::Identity, bounds, centre: values.mean, scale };
+        let reading = |cell: &Option<Measurement>| match cell {
+            Some(Measurement { value, se }) => {
+                Reading { score: (value - values.mean) / scale, variance: (se / scale).powi(2) }
+            }
+            None => Reading { score: 0.0, variance: f64::INFINITY },
+        };
+        let readings =
+            (design.width() <= gibbs::MOST_EFFECTS).then(|| data.iter().map(reading).collect());
         let mut population = Self::fit(Measured { parameter, link }, data, design, effort)?;
         population.links = vec![link];
+        population.readings = readings;
         Ok(Some(population))
     }
 }

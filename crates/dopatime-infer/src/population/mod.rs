@@ -18,6 +18,7 @@ mod diagnostics;
 mod evidence;
 mod formula;
 mod gaussian;
+mod gibbs;
 mod group_values;
 mod measured;
 mod posterior;
@@ -41,7 +42,7 @@ pub use self::formula::{Formula, FormulaError};
 pub use self::group_values::GroupValue;
 pub use self::posterior::{EstimateDraws, Posterior, TermPosterior};
 pub use self::sampler::CHAINS;
-use crate::{Check, Effort, Likelihood, Link, Rival, Term, resample_terms};
+use crate::{Check, Effort, Likelihood, Link, Parameter, Rival, Term, resample_terms};
 
 /// A model of a population, at its best values.
 pub struct Population {
@@ -50,6 +51,8 @@ pub struct Population {
     best: Best,
     /// The link of each free parameter, as tables name it.
     links: Vec<Link>,
+    /// Each cell's measurement, if it is a population of those that suits Gibbs sampling.
+    readings: Option<Vec<gibbs::Reading>>,
 }
 
 impl Population {
@@ -68,7 +71,7 @@ impl Population {
         let cells: Arc<dyn Cells> = Arc::new(Modelled::new(model, data));
         let best = evidence::best(&*cells, &design, effort.cancel)?;
         let links = cells.free().iter().map(|parameter| parameter.link).collect();
-        Ok(Self { cells, design, best, links })
+        Ok(Self { cells, design, best, links, readings: None })
     }
 
     /// Its design.
@@ -79,6 +82,17 @@ impl Population {
     /// The names of what it estimates for a group or a cell.
     pub fn estimate_names(&self) -> Vec<&'static str> {
         self.cells.estimate_names()
+    }
+
+    /// Its free parameters, with their links and priors.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let linked = self.cells.free().iter().zip(&self.links);
+        linked.map(|(&parameter, &link)| Parameter { link, ..parameter }).collect()
+    }
+
+    /// The name of the sampler that draws its posterior.
+    pub fn sampler_name(&self) -> &'static str {
+        if self.readings.is_some() { "a collapsed Gibbs sampler" } else { "the No-U-Turn sampler" }
     }
 
     /// The number of population parameters: means, effects and standard deviations.
@@ -99,6 +113,11 @@ impl Population {
     /// A cell's estimates, given its data and the best population values.
     pub fn cell_estimates(&self, cell: usize) -> Vec<Option<f64>> {
         self.cells.estimates(&self.best.cell_means[cell])
+    }
+
+    /// A cell's curve at each of `xs`, at those same estimates, if its model has a curve.
+    pub fn cell_curve(&self, cell: usize, xs: &[f64]) -> Option<Vec<f64>> {
+        self.cells.expected(cell, &self.best.cell_means[cell], xs)
     }
 
     /// Its showing among rivals.

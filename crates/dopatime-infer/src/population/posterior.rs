@@ -214,10 +214,16 @@ impl EstimateDraws {
 
     /// The same for its difference from `first`, which is from the same posterior.
     pub fn less(&self, first: &Self) -> Vec<Estimate> {
-        let one = |(index, &name): (usize, _)| {
-            let pairs = self.draws.iter().zip(&first.draws);
-            summarise(name, pairs.map(|(second, first)| Some(second[index]? - first[index]?)))
+        self.difference(first).summary()
+    }
+
+    /// The draws of that difference.
+    #[must_use]
+    pub fn difference(&self, first: &Self) -> Self {
+        let subtract = |(second, first): (&Vec<Option<f64>>, &Vec<Option<f64>>)| {
+            second.iter().zip(first).map(|(&second, &first)| Some(second? - first?)).collect()
         };
-        self.names.iter().enumerate().map(one).collect()
+        let draws = self.draws.iter().zip(&first.draws).map(subtract).collect();
+        Self { names: self.names.clone(), draws }
     }
 }

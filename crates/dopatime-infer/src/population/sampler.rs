@@ -10,9 +10,9 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
-use super::Population;
 use super::density::Density;
 use super::posterior::{Draws, Posterior};
+use super::{Population, gibbs};
 use crate::{Effort, MAX_DRAWS, MIN_DRAWS, Status};
 
 /// The number of chains.
@@ -136,6 +136,21 @@ fn chain(density: &Density, attempt: Attempt, effort: &Effort, mut rng: Stream) 
     Some(kept)
 }
 
+/// The same for a `population`, by Gibbs sampling where that suits it.
+fn any_chain(
+    population: &Population,
+    density: &Density,
+    attempt: Attempt,
+    effort: &Effort,
+    mut rng: Stream,
+) -> Option<Draws> {
+    let Some(readings) = &population.readings else { return chain(density, attempt, effort, rng) };
+    let draws = effort.draws.clamp(MIN_DRAWS, MAX_DRAWS) as usize;
+    let cell_thinning = (CHAINS * draws).div_ceil(density.cell_draws());
+    let chain = gibbs::Chain::new(&population.design, readings, &mut rng);
+    chain.run(draws, attempt.thinning, cell_thinning, effort.cancel, &mut rng)
+}
+
 /// The diagnostics of one attempt.
 struct Faults {
     /// The greatest of any term.
@@ -183,7 +198,7 @@ pub(super) fn sample(
     let mut attempt = Attempt::FIRST;
     for number in 0..ATTEMPTS {
         let key = effort.key.named("chain").with(number);
-        let run = |chain_number| chain(&density, attempt, effort, key.rng(chain_number));
+        let run = |chain| any_chain(population, &density, attempt, effort, key.rng(chain));
         let chains: Option<Vec<Draws>> =
             (0..CHAINS as u32).into_par_iter().with_max_len(1).map(run).collect();
         effort.cancel.check()?;
