@@ -1,15 +1,21 @@
 //! Measures the peak procedure's inferences on synthetic animals.
 //!
 //! `peak peaks` prints how often a fit is `ok`, and `peak coverage` how often 95% intervals hold the
-//! truth, which is what a very long session gives. A second argument is the number of sessions.
+//! truth, which is what a very long session gives. `peak subjects` does the same for the table
+//! `subjects`, with animals who differ. A second argument is the number of sessions or studies.
 
 #[path = "../tests/fit/bouts.rs"]
 mod bouts;
 
 use dopatime_fit::peak::{Method, Shape, Trials, analyse};
-use dopatime_fit::{Analysis, Detail, Effort, Estimate, Status};
+use dopatime_fit::tasks::data::{Keywords, Outline};
+use dopatime_fit::{
+    Analysis, Detail, Effort, Estimate, FitTable, FitTask, Question, Results, Status,
+};
 use dopatime_math::Key;
 use dopatime_runner::{Experiment, Options};
+use rand::RngExt;
+use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
 use self::bouts::{Drive, Rat};
@@ -43,12 +49,12 @@ fn peaks(sessions: u32) -> Outcome<()> {
     Ok(())
 }
 
-/// Trials of the network with these `inputs`, at an interval of 60 steps.
-fn network(inputs: f64, seed: u32, count: u32) -> Outcome<Trials> {
+/// Trials of the network with these `inputs` and this `memory`, at an interval of 60 steps.
+fn network(inputs: f64, memory: f64, seed: u32, count: u32) -> Outcome<Trials> {
     let mut experiment = Experiment::new("peak")?;
     experiment.seed = seed.into();
     for (name, value) in
-        [("interval", 60.0), ("memory", 60.0), ("inputs", inputs), ("trials", count.into())]
+        [("interval", 60.0), ("memory", memory), ("inputs", inputs), ("trials", count.into())]
     {
         experiment.set(name, value)?;
     }
@@ -108,6 +114,64 @@ fn coverage(
     Ok(())
 }
 
+/// The table `subjects` of a study of some `animals`.
+fn subjects_table(animals: Vec<Analysis>, effort: &Effort) -> Outcome<dopatime_runner::Table> {
+    let task = FitTask::named("peak")?;
+    let fitter = task.fitter(&[], &Keywords::default(), 0)?;
+    let outline =
+        Outline { columns: vec!["animal".into()], subject: Some(0), ..Outline::default() };
+    let results = Results::new(task, fitter, outline, animals, &Question::default())?;
+    Ok(results.table(FitTable::Subjects, effort)?)
+}
+
+/// Each study draws ten animals from a colony of networks, whose memories and clocks differ.
+fn subjects(studies: u32) -> Outcome<()> {
+    const COLONY: u32 = 40;
+    let analysis = |animal: u32, seed: u32, trials, resamples| {
+        let rng = &mut Key::new(1).rng(animal);
+        let mut factor = |sd: f64| (sd * rng.sample::<f64, _>(StandardNormal)).exp();
+        let session = network((10.0 * factor(0.4)).round(), 60.0 * factor(0.12), seed, trials)?;
+        let effort = Effort { key: Key::new(seed.into()), resamples, ..Effort::default() };
+        let found = analyse(&session, &Shape::ALL, Method::default(), &effort)?;
+        Outcome::Ok(Analysis { labels: vec![animal.to_string()], ..found })
+    };
+    let long = (0..COLONY).into_par_iter().map(|animal| analysis(animal, u32::MAX, ENDLESS / 4, 0));
+    let truths: Vec<Analysis> = long.collect::<Outcome<_>>()?;
+
+    for trials in [20, 100] {
+        let mut found = indexmap::IndexMap::<String, Vec<_>>::new();
+        for study in 0..studies {
+            let animals = (10 * study..10 * study + 10).into_par_iter();
+            let animals = animals.map(|seed| analysis(seed % COLONY, seed, trials, 100));
+            let effort = Effort { key: Key::new(study.into()), ..Effort::default() };
+            let table = subjects_table(animals.collect::<Outcome<_>>()?, &effort)?;
+            for (index, row) in table.rows().enumerate() {
+                let truth = &truths[(10 * study as usize + index / 2) % COLONY as usize];
+                let fit = &truth.fits[index % 2];
+                for Estimate { name, value, .. } in
+                    fit.estimates.iter().chain(&truth.measures.estimates)
+                {
+                    let Some(place) = table.columns.iter().position(|own| own == name) else {
+                        continue;
+                    };
+                    let interval =
+                        row[place + 1].datum().number().zip(row[place + 2].datum().number());
+                    let is_measure = truth.measures.estimate(name).is_some();
+                    let key =
+                        if is_measure { name.to_string() } else { format!("{} {name}", fit.model) };
+                    found.entry(key).or_default().extend(interval.zip(*value));
+                }
+            }
+        }
+        print!("{trials} trials:");
+        for (name, intervals) in found {
+            print_coverage(&name, intervals.into_iter());
+        }
+        println!();
+    }
+    Ok(())
+}
+
 fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().collect();
     let sessions = arguments.get(2).map_or(Ok(300), |count| count.parse())?;
@@ -116,9 +180,10 @@ fn main() -> Outcome<()> {
         Some("coverage") => {
             let rat = Rat { drive: Drive::Timed, bout: 3.0 };
             coverage("bouts of 3", sessions, |seed, count| Ok(rat.session(seed, count)))?;
-            coverage("10 inputs", sessions, |seed, count| network(10.0, seed, count))?;
-            coverage("5 inputs", sessions, |seed, count| network(5.0, seed, count))
+            coverage("10 inputs", sessions, |seed, count| network(10.0, 60.0, seed, count))?;
+            coverage("5 inputs", sessions, |seed, count| network(5.0, 60.0, seed, count))
         }
-        _ => Err("the first argument must be peaks or coverage".into()),
+        Some("subjects") => subjects(sessions),
+        _ => Err("the first argument must be peaks, coverage or subjects".into()),
     }
 }

@@ -1,7 +1,7 @@
 //! What is found in one set of data. It is plain data, so a shard can store it.
 
 use dopatime_infer::{Estimate, Fit, Observed};
-use dopatime_tasks::data::Observation;
+use dopatime_tasks::data::{Observation, Outline};
 use serde::{Deserialize, Serialize};
 
 /// What single trials come to, with no model.
@@ -65,6 +65,11 @@ impl Analysis {
     /// Fits, with the curve of their data.
     pub fn new(fits: Vec<Fit>, observed: Vec<Observed>) -> Self {
         Self { fits, observed, ..Self::default() }
+    }
+
+    /// Its reinforced interval, if the `outline` has a column of those.
+    pub fn interval(&self, outline: &Outline) -> Option<f64> {
+        self.labels[outline.interval?].replace(',', ".").parse().ok()
     }
 
     /// The estimate with this `name` from the `model` with this place, or else the measure.

@@ -30,6 +30,7 @@ mod registry;
 pub mod reproduction;
 mod results;
 mod version_1;
+mod wording;
 
 // So that a program can depend on this crate alone.
 pub use dopatime_infer as infer;
@@ -42,11 +43,16 @@ pub use dopatime_infer::{Detail, Effort, Estimate, Fit, Fitted, Observed, Status
 pub use error::FitError;
 pub use following::{Following, following, following_tasks};
 pub use registry::{CurveKind, FitTask, Fitter, PopulationOf, TrialRows, TrialTable};
+pub use results::overview::{ModelOverview, Overview, SetOverview};
+pub use results::population_overview::{
+    Contrast, GroupOverview, PopulationOverview, Sampling, Slope,
+};
 pub use results::{
     FitTable, FittedSets, LevelOrder, Line, Needs, NextStudy, Question, Results, Sketch, TaskTable,
     cells, labelled, with_interval,
 };
 pub use version_1::AnalysisV1;
+pub use wording::{Quantity, TIME_UNIT, Unit, Wording};
 
 /// Every task that can be fitted. A new one is a folder, and an entry here.
 pub static FITS: &[&FitTask] =

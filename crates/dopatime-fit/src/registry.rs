@@ -5,9 +5,9 @@ use std::sync::Arc;
 use dopatime_infer::population::{Design, Population};
 use dopatime_infer::{Effort, Fit, Likelihood, SingleFit, Status};
 use dopatime_tasks::data::{DataLayout, Keyword, Keywords, Observations, Set};
-use dopatime_tasks::{Axis, Datum, Stopped, UnknownName, find_name};
+use dopatime_tasks::{Datum, Stopped, UnknownName, find_name};
 
-use crate::{Analysis, FITS, FitError, FitTable, TaskTable};
+use crate::{Analysis, FITS, FitError, FitTable, TIME_UNIT, TaskTable, Unit, Wording};
 
 /// A task's chosen models, with their settings checked.
 pub trait Fitter: Send + Sync {
@@ -139,9 +139,9 @@ pub struct FitTask {
     pub models: &'static [&'static str],
     /// How many of the first of those are fitted when none is named.
     pub default_models: usize,
-    /// The x and y of its curve.
-    pub axes: [Axis; 2],
-    /// What that curve shows.
+    /// The names, words and units of its curve and its estimates.
+    pub wording: Wording,
+    /// What its curve shows.
     pub curve: CurveKind,
     /// What its population is a model of.
     pub population: PopulationOf,
@@ -161,9 +161,11 @@ impl FitTask {
         Ok(FITS[find_name("task with a fit", name, FITS.iter().map(|task| task.name))?])
     }
 
-    /// All its keywords: those of its columns, and then its settings.
+    /// All its keywords: those of its columns, its settings, and any [`TIME_UNIT`].
     pub fn keywords(&self) -> Vec<Keyword> {
-        [&self.layout.keywords(), self.settings].concat()
+        let mut keywords = [&self.layout.keywords(), self.settings].concat();
+        keywords.extend((self.wording.x.unit == Unit::Time).then_some(TIME_UNIT));
+        keywords
     }
 
     /// Its tables, the main one first, but for the [`trial_table`](Self::trial_table). Those of a

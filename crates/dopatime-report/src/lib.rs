@@ -16,16 +16,20 @@
 mod experiment;
 mod figure;
 mod fit;
+mod page_table;
 mod report;
 mod reproduce;
 mod study;
+mod words;
 
 // So that a program can depend on this crate alone.
 pub use dopatime_runner as runner;
 
 pub use experiment::ExperimentFigures;
-pub use figure::{Axis, Compression, Figure, Finding, HeatMap, Series, Style, diagram};
-pub use fit::{DRAWN_SETS, fit_report};
+pub use figure::{
+    Arrangement, Axis, Compression, Figure, Finding, HeatMap, Panels, Series, Style, diagram,
+};
+pub use fit::{DRAWN_SETS, FitRun, fit_report};
 pub use report::{Report, ReportError, Section};
 pub use reproduce::{Claim, Reading, Reproduction, Values, Verdict, reproduce};
 pub use study::{Reported, study_report};

@@ -1,18 +1,15 @@
 //! A report: one self-contained page, with its figures beside it.
 
 use base64::Engine;
-use dopatime_io::{FileError, Folder, Format, short_number, write_table};
+use dopatime_io::{FileError, Folder, Format, write_table};
 use dopatime_runner::Table;
-use dopatime_tasks::Datum;
 use minijinja::value::Serde;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::Figure;
-
-/// A page shows this many rows of a table. Its file has them all.
-const SHOWN_ROWS: usize = 200;
+use crate::page_table::PageTable;
 
 /// A report could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -33,12 +30,21 @@ pub enum ReportError {
 pub struct Section {
     /// Its heading.
     pub heading: String,
+    /// What the reader must know before anything else in it.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// Its text.
     pub paragraphs: Vec<String>,
     /// Its figures, after the text.
     pub figures: Vec<Figure>,
     /// Its tables, after the figures.
     pub tables: Vec<Table>,
+    /// Long or wide tables, which a page shows when the reader opens them.
+    #[serde(default)]
+    pub folded: Vec<Table>,
+    /// The names of the tables whose files have all its numbers.
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 impl Section {
@@ -72,21 +78,6 @@ pub struct Report {
     pub sections: Vec<Section>,
 }
 
-fn table_for_page(table: &Table) -> serde_json::Value {
-    let cell = |entry: &dopatime_runner::Entry| match entry.datum() {
-        Datum::Text(text) => json!({ "text": text }),
-        Datum::Flag(flag) => json!({ "text": flag.to_string() }),
-        datum => {
-            json!({ "text": datum.number().map(short_number).unwrap_or_default(), "number": true })
-        }
-    };
-    let rows: Vec<Vec<_>> =
-        table.rows().take(SHOWN_ROWS).map(|row| row.iter().map(cell).collect()).collect();
-    let column = |name: &String| json!({ "text": name, "number": table.column(name).any(|datum| datum.number().is_some()) });
-    let columns: Vec<_> = table.columns.iter().map(column).collect();
-    json!({ "name": table.name, "columns": columns, "rows": rows, "cut": table.rows().len() > SHOWN_ROWS })
-}
-
 impl Report {
     /// Every figure, in order.
     pub fn figures(&self) -> impl Iterator<Item = &Figure> {
@@ -95,16 +86,32 @@ impl Report {
 
     /// The page, which needs no other file.
     pub fn html(&self) -> Result<String, ReportError> {
-        let figure = |figure: &Figure| {
-            let svg = base64::engine::general_purpose::STANDARD.encode(figure.svg());
-            json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "findings": figure.findings, "svg": svg })
+        let figures: Vec<&Figure> = self.figures().collect();
+        self.page(figures.into_par_iter().map(Figure::svg).collect())
+    }
+
+    /// The page, given each figure's SVG in order.
+    fn page(&self, svgs: Vec<String>) -> Result<String, ReportError> {
+        let mut svgs = svgs.into_iter();
+        let mut figure = |figure: &Figure| {
+            json!({
+                "name": figure.name,
+                "title": figure.title,
+                "caption": figure.caption,
+                "findings": figure.findings,
+                "is_wide": figure.panels.is_some(),
+                "svg": svgs.next().map(|svg| base64::engine::general_purpose::STANDARD.encode(svg)),
+            })
         };
         let section = |section: &Section| {
             json!({
                 "heading": section.heading,
+                "warnings": section.warnings,
                 "paragraphs": section.paragraphs,
-                "figures": section.figures.par_iter().map(figure).collect::<Vec<_>>(),
-                "tables": section.tables.iter().map(table_for_page).collect::<Vec<_>>(),
+                "figures": Vec::from_iter(section.figures.iter().map(&mut figure)),
+                "tables": Vec::from_iter(section.tables.iter().map(PageTable::new)),
+                "folded": Vec::from_iter(section.folded.iter().map(PageTable::new)),
+                "files": section.files,
             })
         };
         let sections: Vec<_> = self.sections.iter().map(section).collect();
@@ -120,25 +127,34 @@ impl Report {
     /// Writes `report.html`, and each figure as SVG, PNG and CSV.
     pub fn write(&self, folder: &mut Folder) -> Result<(), ReportError> {
         let figures: Vec<&Figure> = self.figures().collect();
-        let draw = |figure: &&Figure| {
-            let mut csv = Vec::new();
-            write_table(&figure.table(), Format::Csv, &mut csv)
-                .map_err(FileError::system(&figure.name))?;
-            Ok::<_, ReportError>([
-                ("svg", figure.svg().into_bytes()),
-                ("png", figure.png()?),
-                ("csv", csv),
-            ])
-        };
+        let mut svgs = Vec::new();
         for figures in figures.chunks(32) {
-            for (figure, files) in
-                figures.iter().zip(figures.par_iter().map(draw).collect::<Vec<_>>())
-            {
-                files?.iter().try_for_each(|(ending, bytes)| {
-                    folder.write(&format!("{}.{ending}", figure.name), bytes)
-                })?;
+            let drawn: Vec<_> = figures.par_iter().map(|figure| FigureFiles::new(figure)).collect();
+            for (Figure { name, .. }, files) in figures.iter().zip(drawn) {
+                let FigureFiles { svg, png, csv } = files?;
+                folder.write(&format!("{name}.svg"), svg.as_bytes())?;
+                folder.write(&format!("{name}.png"), &png)?;
+                folder.write(&format!("{name}.csv"), &csv)?;
+                svgs.push(svg);
             }
         }
-        Ok(folder.write("report.html", self.html()?.as_bytes())?)
+        Ok(folder.write("report.html", self.page(svgs)?.as_bytes())?)
+    }
+}
+
+/// The contents of a figure's files.
+struct FigureFiles {
+    svg: String,
+    png: Vec<u8>,
+    csv: Vec<u8>,
+}
+
+impl FigureFiles {
+    fn new(figure: &Figure) -> Result<Self, ReportError> {
+        let mut csv = Vec::new();
+        write_table(&figure.table(), Format::Csv, &mut csv)
+            .map_err(FileError::system(&figure.name))?;
+        let svg = figure.svg();
+        Ok(Self { png: figure.png_of(&svg)?, svg, csv })
     }
 }

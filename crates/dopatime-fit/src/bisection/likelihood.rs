@@ -167,6 +167,10 @@ impl Likelihood<3> for Psychometric {
         counts.rows.iter().flat_map(answers).collect()
     }
 
+    fn expected(&self, at: [f64; 3], counts: &Counts, xs: &[f64]) -> Option<Vec<f64>> {
+        Some(xs.iter().copied().map(self.curve(at, counts)).collect())
+    }
+
     fn summaries(&self, group: &[&Counts]) -> Vec<Summary> {
         Counts::summaries(group)
     }

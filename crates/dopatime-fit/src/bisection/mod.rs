@@ -12,11 +12,11 @@ mod likelihood;
 mod models;
 mod planning;
 mod starts;
+mod wording;
 
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
-use dopatime_tasks::Axis;
 use dopatime_tasks::data::{Given, Keyword, KeywordKind, Keywords, Observations};
 
 pub use self::counts::Counts;
@@ -45,10 +45,7 @@ pub(crate) static FIT: FitTask = FitTask {
     settings: &[LAPSE],
     models: Shape::NAMES,
     default_models: 1,
-    axes: [
-        Axis { column: "duration", label: "Duration (the data's unit)" },
-        Axis { column: "p_long", label: "P(long)" },
-    ],
+    wording: wording::WORDING,
     curve: CurveKind::Proportion,
     population: PopulationOf::Trials,
     own_tables: &[],

@@ -168,6 +168,10 @@ impl Likelihood<3> for Discounting {
         offers.flat_map(|(row, chance)| row.count.terms(chance)).collect()
     }
 
+    fn expected(&self, at: [f64; 3], choices: &Choices, xs: &[f64]) -> Option<Vec<f64>> {
+        Some(xs.iter().copied().map(self.curve(at, choices)).collect())
+    }
+
     fn summaries(&self, group: &[&Choices]) -> Vec<Summary> {
         Choices::summaries(group)
     }

@@ -23,12 +23,13 @@ mod models;
 mod offers;
 mod planning;
 mod share;
+mod wording;
 
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
 use dopatime_tasks::data::{Keyword, KeywordKind, Observations};
-use dopatime_tasks::{Axis, find_name};
+use dopatime_tasks::find_name;
 
 pub use self::likelihood::{Bias, Discounting};
 pub use self::models::Shape;
@@ -57,10 +58,7 @@ pub(crate) static FIT: FitTask = FitTask {
     settings: &[FREE],
     models: Shape::NAMES,
     default_models: Shape::NAMES.len(),
-    axes: [
-        Axis { column: "large_delay", label: "Delay of the large reward (the data's unit)" },
-        Axis { column: "p_large", label: "P(large, later reward)" },
-    ],
+    wording: wording::WORDING,
     curve: CurveKind::Proportion,
     population: PopulationOf::Trials,
     own_tables: &[],

@@ -182,6 +182,10 @@ impl<const N: usize> Likelihood<N> for TheoryLikelihood<N> {
         child.predict(at).terms().expect(UNCANCELLED)
     }
 
+    fn expected(&self, at: [f64; N], child: &Child, xs: &[f64]) -> Option<Vec<f64>> {
+        Some(xs.iter().copied().map(self.curve(at, child)).collect())
+    }
+
     fn summaries(&self, group: &[&Child]) -> Vec<Summary> {
         summaries::summaries(group.iter().map(|child| child.answers()))
     }

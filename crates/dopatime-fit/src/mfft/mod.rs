@@ -43,10 +43,11 @@ mod summaries;
 mod table;
 mod tabulation;
 mod theory;
+mod wording;
 
 use std::sync::Arc;
 
-use dopatime_tasks::{Axis, Task};
+use dopatime_tasks::Task;
 
 pub use self::answers::{Answer, Answers, Block, Count, MAX_LENGTHS};
 pub use self::free::Free;
@@ -71,10 +72,7 @@ pub(crate) static FIT: FitTask = FitTask {
     settings: &[fitter::FREE, fitter::SET],
     models: &theory::NAMES,
     default_models: theory::BY_DEFAULT,
-    axes: [
-        Axis { column: "trial_seconds", label: "Trial length (s)" },
-        Axis { column: "accuracy", label: "Accuracy (proportion correct)" },
-    ],
+    wording: wording::WORDING,
     curve: CurveKind::Proportion,
     population: PopulationOf::Trials,
     own_tables: &[],

@@ -32,10 +32,10 @@ mod sums;
 mod tables;
 mod timed;
 mod widening;
+mod wording;
 
 use std::sync::Arc;
 
-use dopatime_tasks::Axis;
 pub use dopatime_tasks::data::Trials;
 use dopatime_tasks::data::{Keyword, KeywordKind};
 
@@ -78,10 +78,7 @@ pub(crate) static FIT: FitTask = FitTask {
     settings: &[BIN, TIMED_AT],
     models: Shape::NAMES,
     default_models: 2,
-    axes: [
-        Axis { column: "time", label: "Time in trial (the data's unit)" },
-        Axis { column: "rate", label: "Responses per unit of time" },
-    ],
+    wording: wording::WORDING,
     curve: CurveKind::Rate,
     population: PopulationOf::Estimates,
     own_tables: tables::TABLES,

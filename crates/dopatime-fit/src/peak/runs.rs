@@ -6,9 +6,9 @@ use dopatime_tasks::data::Trials;
 use crate::{Mark, Raster};
 
 /// A raster shows at most this many trials.
-const RASTER_TRIALS: usize = 60;
+const RASTER_TRIALS: usize = 40;
 /// A raster is thinned to at most this many responses.
-const RASTER_RESPONSES: usize = 12_000;
+const RASTER_RESPONSES: usize = 3000;
 
 /// A trial's run of fast responding, as Church, Meck and Gibbon (1994) define it.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

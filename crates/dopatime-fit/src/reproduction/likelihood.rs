@@ -213,6 +213,10 @@ impl Likelihood<4> for LogNormal {
         terms
     }
 
+    fn expected(&self, at: [f64; 4], trials: &Reproductions, xs: &[f64]) -> Option<Vec<f64>> {
+        Some(xs.iter().copied().map(self.curve(at, trials)).collect())
+    }
+
     fn summaries(&self, group: &[&Reproductions]) -> Vec<Summary> {
         Reproductions::summaries(group)
     }

@@ -22,11 +22,11 @@ mod models;
 mod planning;
 mod tables;
 mod trials;
+mod wording;
 
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
-use dopatime_tasks::Axis;
 use dopatime_tasks::data::Observations;
 
 pub use self::likelihood::LogNormal;
@@ -49,10 +49,7 @@ pub(crate) static FIT: FitTask = FitTask {
     settings: &[KEEP],
     models: Shape::NAMES,
     default_models: Shape::NAMES.len(),
-    axes: [
-        Axis { column: "target", label: "Target (the data's unit)" },
-        Axis { column: "median_response", label: "Median response" },
-    ],
+    wording: wording::WORDING,
     curve: CurveKind::Quantity,
     population: PopulationOf::Trials,
     own_tables: &[tables::TARGETS, tables::MEASURES],

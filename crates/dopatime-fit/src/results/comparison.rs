@@ -6,6 +6,7 @@ use dopatime_tasks::data::label;
 use dopatime_tasks::{Datum, row};
 
 use super::groups::Tabulation;
+use super::overview::ModelOverview;
 use super::populations::ModelPopulation;
 use super::sets::{FittedSets, labels};
 use super::table::{FitTable, labelled};
@@ -143,7 +144,26 @@ pub(super) fn of_sets(
     Ok(table)
 }
 
-/// The same for the groups of a `population` whose subjects are not fitted alone.
+/// What the overall rows say of each model.
+pub(super) fn overall(
+    analyses: &[Analysis],
+    population: Option<&Tabulation>,
+) -> Result<Vec<ModelOverview>, FitError> {
+    let mut contest = Contest::summed(analyses);
+    if let Some(population) = population {
+        contest = Contest::of_population(population, &contest)?;
+    }
+    let overview = |(model, standing): (usize, _)| ModelOverview {
+        name: contest.models[model].into(),
+        standing: (contest.sets > 0).then_some(standing),
+        p_fit: contest.p_fit[model],
+        misfit: contest.rivals[model].misfit.clone(),
+        is_untestable: contest.rivals[model].is_untestable,
+    };
+    Ok(compare(&contest.rivals).into_iter().enumerate().map(overview).collect())
+}
+
+/// The table for the groups of a `population` whose subjects are not fitted alone.
 pub(super) fn of_groups(population: &Tabulation) -> Result<Table, FitError> {
     let factors = population.grouping.factors();
     let mut table = labelled(FitTable::Comparison.name(), &factors, COLUMNS);

@@ -26,10 +26,10 @@ pub(super) struct Tabulation<'a> {
 }
 
 /// Two groups that differ in one factor.
-struct Pair {
-    factor: usize,
-    first: usize,
-    second: usize,
+pub(super) struct Pair {
+    pub factor: usize,
+    pub first: usize,
+    pub second: usize,
 }
 
 impl Tabulation<'_> {
@@ -153,7 +153,7 @@ impl Tabulation<'_> {
     }
 
     /// Each two groups that differ in one factor, if that has an effect.
-    fn pairs(&self) -> Vec<Pair> {
+    pub fn pairs(&self) -> Vec<Pair> {
         let mut kinds = IndexMap::<(usize, Vec<&String>), Vec<usize>>::new();
         let factors = self.grouping.design.factors().iter().enumerate();
         for (factor, _) in factors.filter(|(_, factor)| factor.has_effect) {

@@ -4,6 +4,8 @@ mod comparison;
 mod grouping;
 mod groups;
 mod next_study;
+pub(crate) mod overview;
+pub(crate) mod population_overview;
 mod populations;
 mod question;
 mod sets;
@@ -182,7 +184,7 @@ impl Results {
         };
         match table {
             FitTable::Fits => Ok(self.fitted_sets(effort)?.fits()),
-            FitTable::Curves => Ok(self.fitted_sets(effort)?.curves(self.task.axes)),
+            FitTable::Curves => Ok(self.fitted_sets(effort)?.curves(&self.task.wording)),
             FitTable::Comparison => self.comparison(effort),
             FitTable::Groups => of_population(&|population| population.groups()),
             FitTable::Contrasts => of_population(&|population| population.contrasts()),

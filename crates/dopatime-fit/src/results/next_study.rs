@@ -1,17 +1,17 @@
 //! A fitted population and its design, as an experiment from which to plan the next study.
 
 use dopatime_infer::population::{Design, Group, GroupValue};
-use dopatime_infer::{Effort, Status, lowest_aic};
+use dopatime_infer::{Effort, Status};
 use dopatime_runner::{Changes, Experiment, Pilot, PilotSubjects, Setting, Variant};
 use dopatime_tasks::Task;
 use dopatime_tasks::data::Keywords;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Results;
-use super::populations::{ModelPopulation, sampler_status};
+use super::populations::sampler_status;
 use crate::error::require;
 use crate::following::{blank_experiment, rounded};
-use crate::{Analysis, FitError, PopulationOf};
+use crate::{Analysis, FitError};
 
 /// A study like the one that was fitted.
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ impl Results {
         if design.subjects_of(&Vec::from_iter(0..cells.len())).len() < 2 {
             return Ok(None);
         }
-        let model = self.model_to_follow(population.models)?;
+        let model = &population.models[self.reported(&self.model_overviews(effort)?)];
         let following = self.task.planning.following();
         let mut experiment = blank_experiment(self.task, &model.name)?;
         let task = experiment.task();
@@ -92,27 +92,6 @@ impl Results {
         describe(layout, &mut experiment)?;
         let status = model.doubt.clone().unwrap_or_else(|| sampler_status(&posteriors));
         Ok(Some(NextStudy { experiment, model: model.name.clone(), status }))
-    }
-
-    /// The one with the lowest AIC or, if the population has none, the one that `power` measures with.
-    fn model_to_follow<'a>(
-        &self,
-        models: &'a [ModelPopulation],
-    ) -> Result<&'a ModelPopulation, FitError> {
-        let place = match self.task.population {
-            PopulationOf::Trials => {
-                let aic = |model: &ModelPopulation| match model.doubt {
-                    Some(_) => Ok(f64::INFINITY),
-                    None => model.of_trials().map(|population| population.aic()),
-                };
-                lowest_aic(&models.iter().map(aic).collect::<Result<Vec<_>, _>>()?)
-            }
-            PopulationOf::Estimates => {
-                let measuring = self.task.planning.measuring_model(self.task);
-                models.iter().position(|model| model.name == measuring)
-            }
-        };
-        Ok(&models[place.unwrap_or(0)])
     }
 }
 

@@ -3,11 +3,11 @@
 use dopatime_infer::{Estimate, Fit};
 use dopatime_runner::Table;
 use dopatime_tasks::data::label;
-use dopatime_tasks::{Axis, Datum, row};
+use dopatime_tasks::{Datum, row};
 use indexmap::IndexSet;
 
 use super::table::{FitTable, cells, labelled, with_interval};
-use crate::Analysis;
+use crate::{Analysis, Wording};
 
 /// What the main table has rows for: the sets as they were read or, if the task fits only
 /// populations, each group's typical subject.
@@ -59,8 +59,8 @@ impl FittedSets<'_> {
         table
     }
 
-    pub(super) fn curves(&self, [x, y]: [Axis; 2]) -> Table {
-        let own = ["model", x.column, "trials", y.column, "fitted", "fitted_low", "fitted_high"];
+    pub(super) fn curves(&self, Wording { x, y, .. }: &Wording) -> Table {
+        let own = ["model", x.name, "trials", y.name, "fitted", "fitted_low", "fitted_high"];
         let mut table = labelled(FitTable::Curves.name(), &self.columns, own);
         for analysis in self.analyses {
             for fit in &analysis.fits {

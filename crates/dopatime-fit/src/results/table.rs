@@ -18,7 +18,7 @@ pub struct Line {
 /// What a task wants drawn beside one of its own tables.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sketch {
-    /// Its title.
+    /// Whose data it shows, which is empty if they are everyone's.
     pub title: String,
     /// What x is.
     pub x_label: &'static str,
@@ -33,9 +33,12 @@ pub struct Sketch {
 /// A table that only one task has.
 #[derive(Debug)]
 pub struct TaskTable {
-    pub(crate) name: &'static str,
-    pub(crate) heading: &'static str,
-    pub(crate) about: &'static str,
+    /// Its name, which is also that of its file.
+    pub name: &'static str,
+    /// Its heading in a report.
+    pub heading: &'static str,
+    /// What a report says of it.
+    pub about: &'static str,
     pub(crate) needs: Needs,
     pub(crate) make: fn(&Results, &Effort) -> Result<Table, FitError>,
     /// Its figures.
@@ -109,42 +112,6 @@ impl FitTable {
             Self::Subjects => "subjects",
             Self::Draws => "draws",
             Self::Own(table) => table.name,
-        }
-    }
-
-    /// Its heading in a report.
-    pub fn heading(self) -> &'static str {
-        match self {
-            Self::Fits => "Estimates",
-            Self::Curves => "Fitted curves",
-            Self::Comparison => "Comparison",
-            Self::Groups => "Groups",
-            Self::Contrasts => "Contrasts",
-            Self::Population => "Population",
-            Self::Subjects => "Subjects",
-            Self::Draws => "Draws",
-            Self::Own(table) => table.heading,
-        }
-    }
-
-    /// What a report says of it.
-    pub fn about(self, task: &FitTask) -> &'static str {
-        match self {
-            Self::Fits => task.definitions,
-            Self::Curves => "Bands are 95% intervals.",
-            Self::Comparison => {
-                "A winner has the lowest AIC in 95% of resamples, and does not miss the data."
-            }
-            Self::Groups => {
-                "Each group's typical subject, from one model of all subjects: posterior means with 95% intervals."
-            }
-            Self::Contrasts => "The second group's typical subject less the first's.",
-            Self::Population => {
-                "Means, effects and standard deviations, on each parameter's link scale. A factor's effects sum to zero."
-            }
-            Self::Subjects => "Each subject's estimates, given its own data and the population's.",
-            Self::Draws => "Every posterior draw of the population's terms.",
-            Self::Own(table) => table.about,
         }
     }
 

@@ -32,7 +32,8 @@ class Figure:
     def _repr_html_(self) -> str:
         source = "data:image/svg+xml;base64," + base64.b64encode(self.svg.encode()).decode()
         image = f'<img alt="{html.escape(self.title)}" src="{source}">'
-        return f"<figure>{image}<figcaption>{html.escape(self.caption)}</figcaption></figure>"
+        caption = f"<strong>{html.escape(self.title)}.</strong> {html.escape(self.caption)}"
+        return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
 
 
 def _array(column: Any) -> Any:

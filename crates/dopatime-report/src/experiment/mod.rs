@@ -12,6 +12,7 @@ use dopatime_tasks::{Datum, Model, Outcome, Stopped};
 
 pub(crate) use self::settings::settings_section;
 use self::sweeps::Headline;
+use crate::words::{at_value, in_words};
 use crate::{Figure, Report, Section, Series, Style};
 
 /// More series than this in a figure, or figures of one kind in a report, would be unreadable.
@@ -128,7 +129,7 @@ impl<'a> ExperimentFigures<'a> {
             Vec::from_iter(cell.group.into_iter().chain(cell.condition).map(String::from));
         for ((name, values), value) in self.plan.experiment().swept().iter().zip(&cell.swept) {
             if values.len() > 1 {
-                parts.push(format!("{name} {value}"));
+                parts.push(format!("{} {value}", in_words(name)));
             }
         }
         join(parts)
@@ -136,7 +137,7 @@ impl<'a> ExperimentFigures<'a> {
 
     fn condition_name(&self, condition: u32) -> String {
         let axis = self.plan.task().condition;
-        axis.map(|axis| format!("{} {condition}", axis.column)).unwrap_or_default()
+        axis.map(|axis| at_value(axis.label, condition)).unwrap_or_default()
     }
 
     fn caption(&self, about: &str) -> String {

@@ -4,6 +4,7 @@ use dopatime_runner::{Cell, Point};
 use dopatime_tasks::{Parameter, Value};
 
 use super::{ExperimentFigures, MOST, Mark, by_condition, join, position};
+use crate::words::{at_value, parameter_label};
 use crate::{Axis, Figure, HeatMap, Style};
 
 const MOST_CELLS_ACROSS: usize = 200;
@@ -73,9 +74,7 @@ fn is_evenly_spaced(ticks: &[Tick]) -> bool {
 impl Dimension<'_> {
     /// Its axis, and the values that are drawn. A `grid` needs even steps.
     fn axis(&self, grid: bool) -> (Axis, Vec<Tick>) {
-        let Parameter { name, unit, .. } = *self.parameter;
-        let label = if unit.is_empty() { name.into() } else { format!("{name} ({unit})") };
-        let mut axis = Axis { label, ..Axis::default() };
+        let mut axis = Axis { label: parameter_label(self.parameter), ..Axis::default() };
         let every = if grid { self.values.len().div_ceil(MOST_CELLS_ACROSS) } else { 1 };
         let drawn = self.values.iter().enumerate().step_by(every);
 
@@ -110,7 +109,8 @@ impl<'a> ExperimentFigures<'a> {
             [across] => vec![self.lines(across, slices, caption)],
             [held @ .., across, up] => {
                 if !held.is_empty() {
-                    let value = |d: &Dimension| format!("{} {}", d.parameter.name, d.values[0]);
+                    let value =
+                        |d: &Dimension| at_value(&parameter_label(d.parameter), &d.values[0]);
                     caption += &format!("At {}. ", join(held.iter().map(value)));
                 }
                 self.heat_maps(across, up, slices, caption)
@@ -145,7 +145,7 @@ impl<'a> ExperimentFigures<'a> {
             let Cell { group, condition, .. } = self.plan.cell(first_cell);
             let whose = join(group.into_iter().chain(condition).map(String::from));
             for (place, headline) in headlines.iter().enumerate() {
-                let at = axis.map(|axis| format!("{} {}", axis.column, headline.at));
+                let at = axis.map(|axis| at_value(axis.label, headline.at));
                 let name = join([whose.clone(), at.unwrap_or_default()]);
                 slices.push(Slice { name, first_cell, place });
             }

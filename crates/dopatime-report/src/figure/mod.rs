@@ -4,6 +4,7 @@ mod compression;
 pub mod diagram;
 mod draw;
 mod png;
+mod scale;
 
 use dopatime_runner::Table;
 use dopatime_tasks::{Datum, row};
@@ -11,6 +12,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::compression::Compression;
 use self::diagram::Diagram;
+
+/// The colours in the palette.
+pub(crate) const COLOURS: usize = 7;
 
 /// How a [`Series`] is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +33,20 @@ pub enum Style {
     Specks,
     /// A filled outline that holds each value from halfway to the last x until halfway to the next.
     Bars,
+    /// A thin dotted line, for reference.
+    Dotted,
+    /// A thin pale line, for the background.
+    Faint,
+    /// Open markers, with bars for their range.
+    Rings,
+    /// Markers, with horizontal bars. Their range is of x.
+    Across,
+    /// Small translucent markers, for many that may overlap.
+    Cloud,
+    /// Crosses, for values that are in doubt.
+    Crosses,
+    /// Short upright strokes, for the events of a raster.
+    Ticks,
 }
 
 /// One set of points in a [`Figure`].
@@ -97,6 +115,42 @@ pub struct Axis {
     pub marks: Vec<(f64, String)>,
     /// For a horizontal axis, where its scale shrinks.
     pub compression: Option<Compression>,
+    /// For a vertical axis, whether equal distances are equal ratios.
+    #[serde(default)]
+    pub is_logarithmic: bool,
+}
+
+impl Axis {
+    /// The name of the category that is nearest to a `position`, if it has categories.
+    fn category(&self, position: f64) -> Option<&str> {
+        self.categories.get((position.round() as usize).wrapping_sub(1)).map(String::as_str)
+    }
+
+    /// What a table has for a `position`.
+    fn datum(&self, position: f64) -> Datum<'_> {
+        self.category(position).map_or(Datum::Real(position), Datum::Text)
+    }
+}
+
+/// How the [`Panels`] of a figure are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Arrangement {
+    /// Each has a letter and its own axis labels.
+    Lettered,
+    /// They are small, and share the axis labels of the whole figure.
+    Small {
+        /// The panels in a row.
+        columns: usize,
+    },
+}
+
+/// Figures that are drawn together as one, each under its title, and with one legend.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Panels {
+    /// The figures, row by row.
+    pub figures: Vec<Figure>,
+    /// How they are laid out.
+    pub arrangement: Arrangement,
 }
 
 /// A verdict that a report prints beside a [`Figure`].
@@ -130,7 +184,7 @@ pub struct HeatMap {
 pub struct Figure {
     /// The stem of its files' names.
     pub name: String,
-    /// Its title.
+    /// Its title, which starts its caption.
     pub title: String,
     /// What a report says under it.
     pub caption: String,
@@ -144,6 +198,8 @@ pub struct Figure {
     pub heat: Option<HeatMap>,
     /// Its diagram, if it is one. It then has no axes.
     pub diagram: Option<Diagram>,
+    /// Its panels, if it has several. Its own series then only add to the legend.
+    pub panels: Option<Panels>,
     /// The verdicts that rest on it.
     pub findings: Vec<Finding>,
 }
@@ -162,6 +218,7 @@ impl Figure {
             series: Vec::new(),
             heat: None,
             diagram: None,
+            panels: None,
             findings: Vec::new(),
         }
     }
@@ -171,6 +228,12 @@ impl Figure {
     pub fn with(mut self, series: Series) -> Self {
         self.series.push(series);
         self
+    }
+
+    /// Makes it a figure of several panels.
+    #[must_use]
+    pub fn of_panels(self, figures: Vec<Self>, arrangement: Arrangement) -> Self {
+        Self { panels: Some(Panels { figures, arrangement }), ..self }
     }
 
     /// Sets the caption.
@@ -186,12 +249,19 @@ impl Figure {
         self
     }
 
+    /// Adds a row for each point, after the values that are `first` in every row.
+    fn add_points(&self, table: &mut Table, first: &[Datum]) {
+        for series in &self.series {
+            for (index, &(x, y)) in series.points.iter().enumerate() {
+                let (low, high) = series.range.get(index).copied().unzip();
+                let own = row![&*series.label, self.x.datum(x), self.y.datum(y), low, high];
+                table.push(first.iter().copied().chain(own));
+            }
+        }
+    }
+
     /// Every number that it shows.
     pub fn table(&self) -> Table {
-        fn position(axis: &Axis, value: f64) -> Datum<'_> {
-            let category = axis.categories.get((value.round() as usize).wrapping_sub(1));
-            category.map_or(Datum::Real(value), |name| Datum::Text(name))
-        }
         if let Some(diagram) = &self.diagram {
             return diagram.table(&self.name);
         }
@@ -199,25 +269,23 @@ impl Figure {
             let mut table = Table::new(&self.name, [&self.x.label, &self.y.label, &heat.label]);
             for (&y, values) in heat.y.iter().zip(&heat.values) {
                 for (&x, &value) in heat.x.iter().zip(values) {
-                    table.push([position(&self.x, x), position(&self.y, y), value.into()]);
+                    table.push([self.x.datum(x), self.y.datum(y), value.into()]);
                 }
+            }
+            return table;
+        }
+        if let Some(panels) = &self.panels {
+            let mut table = Table::new(&self.name, ["panel", "series", "x", "y", "low", "high"]);
+            for panel in &panels.figures {
+                let names = [&panel.title, &panel.y.label, &panel.x.label];
+                let name = names.into_iter().find(|name| !name.is_empty());
+                panel.add_points(&mut table, &[name.map(String::as_str).into()]);
             }
             return table;
         }
         let mut table =
             Table::new(&self.name, ["series", &self.x.label, &self.y.label, "low", "high"]);
-        for series in &self.series {
-            for (index, &(x, y)) in series.points.iter().enumerate() {
-                let (low, high) = series.range.get(index).copied().unzip();
-                table.push(row![
-                    &*series.label,
-                    position(&self.x, x),
-                    position(&self.y, y),
-                    low,
-                    high
-                ]);
-            }
-        }
+        self.add_points(&mut table, &[]);
         table
     }
 }

@@ -8,6 +8,7 @@ use dopatime_runner::{Experiment, Table};
 use dopatime_study::{Credits, Findings, Place};
 
 use crate::experiment::settings_section;
+use crate::words::sentence;
 use crate::{Figure, HeatMap, Report, Section, Series};
 
 /// More series than this in a figure would be unreadable.
@@ -36,12 +37,6 @@ pub fn study_report<F: Reported>(experiment: &Experiment, findings: &F) -> Repor
     sections.extend(findings.sections());
     sections.push(settings_section(experiment));
     Report { title: format!("{}: {}", experiment.task().title, F::QUESTION), sections }
-}
-
-fn sentence(answer: &str) -> String {
-    let mut letters = answer.chars();
-    let first: String = letters.by_ref().take(1).flat_map(char::to_uppercase).collect();
-    format!("{first}{}.", letters.as_str())
 }
 
 /// The name of a place, followed by any `more` that tell a figure apart.

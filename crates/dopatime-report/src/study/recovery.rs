@@ -5,6 +5,7 @@ use dopatime_study::{Credits, RecoveryFindings};
 use indexmap::IndexMap;
 
 use super::{MOST, Matrix, Reported, confusion_section, subtitle};
+use crate::words::in_words;
 use crate::{Figure, Section, Series, Style};
 
 const MOST_SUBJECTS: usize = 3000;
@@ -20,7 +21,8 @@ fn scatter(number: usize, title: String, subjects: &[Recovered], parameter: &str
     let ends = [truths.clone().reduce(f64::min), truths.reduce(f64::max)];
     let diagonal = ends.into_iter().flatten().map(|end| (end, end));
     let style = if points.len() > 300 { Style::Specks } else { Style::Dots };
-    Figure::new(format!("figure-recovery-{number}"), title, "True value", "Estimate")
+    let [x, y] = ["True", "Estimated"].map(|kind| format!("{kind} {}", in_words(parameter)));
+    Figure::new(format!("figure-recovery-{number}"), title, &x, &y)
         .with(Series::line("subject", 0, points).drawn(style))
         .with(Series::line("exact recovery", None, diagonal).drawn(Style::Dashed))
 }
@@ -29,7 +31,7 @@ fn scatters(findings: &RecoveryFindings) -> Vec<Figure> {
     let mut figures = Vec::new();
     for model @ ModelRecovery { place, subjects, parameters, .. } in &findings.models {
         for parameter in parameters.iter().take(4 * MOST - figures.len()) {
-            let title = subtitle(place, &[findings.name(model), &parameter.name]);
+            let title = subtitle(place, &[findings.name(model), &in_words(&parameter.name)]);
             figures.push(scatter(figures.len() + 1, title, subjects, &parameter.name));
         }
     }

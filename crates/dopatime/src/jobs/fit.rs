@@ -11,7 +11,7 @@ use dopatime_fit::{
 use dopatime_io::data::{self, Frames};
 use dopatime_io::{DataSummary, Record};
 use dopatime_math::Key;
-use dopatime_report::{DRAWN_SETS, fit_report};
+use dopatime_report::{DRAWN_SETS, FitRun, fit_report};
 use dopatime_runner::{Options, Shard};
 use dopatime_tasks::data::{Dataset, Observations, Set, SkippedRow, label};
 use dopatime_tasks::{Datum, Rows};
@@ -97,12 +97,21 @@ impl Fitting {
         effort: &Effort,
         output: &mut dyn Output,
     ) -> Result<()> {
-        for &table in tables {
-            output.whole(&results.table(table, effort)?)?;
+        let mut own_tables = Vec::new();
+        for &kind in tables {
+            let table = results.table(kind, effort)?;
+            output.whole(&table)?;
+            own_tables.extend(matches!(kind, FitTable::Own(_)).then_some(table));
         }
         if output.wants_report() {
-            output.report(fit_report(results, &self.summary.notes, effort)?)?;
-            next_study::give(results, &self.command.keywords, effort, output)?;
+            let run = FitRun {
+                notes: &self.summary.notes,
+                keywords: &self.command.keywords,
+                seed: self.seed,
+                has_next_study: next_study::give(results, &self.command.keywords, effort, output)?,
+                tables: &own_tables,
+            };
+            output.report(fit_report(results, &run, effort)?)?;
         }
         results.notes().iter().for_each(|note| output.note(note));
         Ok(())

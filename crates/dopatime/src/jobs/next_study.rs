@@ -10,23 +10,24 @@ use crate::job::Output;
 const FILE: &str = "study.toml";
 
 /// Gives `output` the file, if the `results` are of several subjects, or says why it cannot.
+/// The result is whether there is a file.
 pub(super) fn give(
     results: &Results,
     settings: &Keywords,
     effort: &Effort,
     output: &mut dyn Output,
-) -> Result<()> {
+) -> Result<bool> {
     let text = match results.next_study(settings, effort) {
-        Ok(None) => return Ok(()),
+        Ok(None) => return Ok(false),
         Err(FitError::Stopped(stopped)) => return Err(stopped.into()),
         Err(error) => Err(error.into()),
         Ok(Some(study)) => checked_text(&study),
     };
-    match text {
-        Ok(text) => output.file(FILE, &text)?,
+    match &text {
+        Ok(text) => output.file(FILE, text)?,
         Err(error) => output.note(&format!("{FILE} is not written: {error}")),
     }
-    Ok(())
+    Ok(text.is_ok())
 }
 
 /// The file's text, if it can be read and run. The labels in users' data need not be valid names.

@@ -156,7 +156,8 @@ fn with_no_effect_each_test_rejects_as_often_as_alpha() {
 fn power_agrees_with_t_tests_on_simulated_trials() {
     const STUDIES: usize = 600;
     const SIZE: usize = 10;
-    let effects = "--set b.detection={mean=0.15,sd=0.06} --set b.after.detection={add=0.06,sd=0.05}";
+    let effects =
+        "--set b.detection={mean=0.15,sd=0.06} --set b.after.detection={add=0.06,sd=0.05}";
     let lab = lab(MIXED);
     let trials = lab.ok(&format!(
         "simulate --config study.toml {effects} --set subjects={} --table trials --seed 1",

@@ -12,6 +12,7 @@ mod mfft;
 mod peak;
 mod pilot;
 mod population;
+mod report;
 mod reproduce;
 mod reproduction;
 mod simulate;

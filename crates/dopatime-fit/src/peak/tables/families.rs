@@ -30,11 +30,6 @@ pub(super) fn families(results: &Results) -> Vec<Family<'_>> {
     families.into_iter().map(|(labels, sets)| Family { labels, sets }).collect()
 }
 
-/// A set's reinforced interval, if it has one.
-pub(super) fn interval(outline: &Outline, set: &Analysis) -> Option<f64> {
-    set.labels[outline.interval?].replace(',', ".").parse().ok()
-}
-
 /// The labels that tell a set's subject from the others.
 pub(super) fn subject<'a>(outline: &Outline, set: &'a Analysis) -> Vec<&'a str> {
     outline.between.iter().chain(&outline.subject).map(|&place| &*set.labels[place]).collect()

@@ -11,7 +11,7 @@ use dopatime_tasks::{Datum, row};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::families::{Family, families, interval, is_shared, subject};
+use super::families::{Family, families, is_shared, subject};
 use crate::peak::population::population;
 use crate::results::{cells, with_interval};
 use crate::{FitError, Needs, Results, TaskTable, labelled};
@@ -51,7 +51,7 @@ fn points<'a>(outline: &Outline, family: &Family<'a>, model: usize, name: &str) 
         let estimate = set.estimate(model, name)?;
         Some(Point {
             subject: subject(outline, set),
-            log_interval: interval(outline, set)?.ln(),
+            log_interval: set.interval(outline)?.ln(),
             estimate,
             log_value: estimate.value?.ln(),
             trials: set.fits[model].trials,

@@ -6,15 +6,11 @@ use dopatime_runner::Table;
 use dopatime_tasks::data::{Outline, label};
 use dopatime_tasks::{Datum, row};
 
-use super::families::{families, interval, subject};
+use super::families::{families, subject};
 use crate::{Analysis, FitError, Line, Needs, Observed, Results, Sketch, TaskTable, labelled};
 
 /// Curves are compared at this many times.
 const POINTS: usize = 30;
-/// A report has at most this many figures of them.
-const DRAWN_OVERLAYS: usize = 24;
-/// A figure has at most this many curves.
-const DRAWN_CURVES: usize = 12;
 
 /// Each curve's mean in equal stretches of time, as a share of its own highest such mean.
 ///
@@ -63,7 +59,7 @@ struct Overlay<'a> {
 impl<'a> Overlay<'a> {
     /// That of `sets` with these `labels`, if they have several intervals.
     fn new(outline: &Outline, labels: Vec<Option<&'a str>>, sets: &[&'a Analysis]) -> Option<Self> {
-        let curve = |set: &&'a Analysis| Some((interval(outline, set)?, &set.observed[..]));
+        let curve = |set: &&'a Analysis| Some((set.interval(outline)?, &set.observed[..]));
         let mut curves: Vec<_> = sets.iter().filter_map(curve).collect();
         curves.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         let mut intervals: Vec<f64> = curves.iter().map(|&(interval, _)| interval).collect();
@@ -90,15 +86,15 @@ impl<'a> Overlay<'a> {
     }
 
     fn sketch(&self) -> Sketch {
-        let line = |(points, interval)| Line { label: format!("interval {interval}"), points };
+        let line = |(points, interval)| Line { label: format!("Interval {interval}"), points };
         let curves = self.mean_curves(|interval| interval).into_iter().zip(&self.intervals);
-        let title = ["Superimposition"].into_iter().chain(self.labels.iter().flatten().copied());
+        let labels = self.labels.iter().flatten().copied();
         Sketch {
-            title: Vec::from_iter(title).join(", "),
-            x_label: "Time / interval",
-            y_label: "Rate / highest rate",
+            title: Vec::from_iter(labels).join(", "),
+            x_label: "Time as a share of the interval",
+            y_label: "Rate as a share of the highest",
             y_limits: Some((0.0, 1.05)),
-            lines: curves.take(DRAWN_CURVES).map(line).collect(),
+            lines: curves.map(line).collect(),
         }
     }
 }
@@ -145,5 +141,5 @@ pub(super) const TABLE: TaskTable = TaskTable {
             group's mean curves.",
     needs: Needs::LEAST,
     make,
-    sketch: |results| overlays(results).iter().take(DRAWN_OVERLAYS).map(Overlay::sketch).collect(),
+    sketch: |results| overlays(results).iter().map(Overlay::sketch).collect(),
 };
