@@ -1,5 +1,6 @@
 //! Numbers, names and lists as people write them.
 
+use dopatime_fit::Unit;
 use dopatime_tasks::Parameter;
 
 /// A name from code, such as `appetite_gain`, as words.
@@ -33,7 +34,29 @@ pub(crate) fn axis_label(words: &str, unit: &str) -> String {
 /// "trial length 5 s", from a `value` on an axis with the `label` "Trial length (s)".
 pub(crate) fn at_value(label: &str, value: impl std::fmt::Display) -> String {
     let (words, unit) = label.split_once(" (").unwrap_or((label, ""));
-    format!("{} {value} {}", words.to_lowercase(), unit.trim_end_matches(')')).trim_end().into()
+    // What follows a comma, and a unit of several words, only explain the axis.
+    let words = words.split(',').next().unwrap_or(words).to_lowercase();
+    let unit = if unit.contains(' ') { "" } else { unit.trim_end_matches(')') };
+    format!("{words} {value} {unit}").trim_end().into()
+}
+
+/// A `unit` as text, given that of the data's times. There is none if it is not known.
+pub(crate) fn known_unit(unit: Unit, time_unit: Option<&str>) -> Option<String> {
+    match (unit, time_unit) {
+        (Unit::Fixed(unit), _) | (Unit::Time, Some(unit)) => Some(unit.into()),
+        (Unit::PerTime, Some(unit)) => Some(format!("per {unit}")),
+        (Unit::None | Unit::Time | Unit::PerTime, _) => None,
+    }
+}
+
+/// The same for an axis, which says what kind of unit it is even if it cannot say which.
+pub(crate) fn axis_unit(unit: Unit, time_unit: Option<&str>) -> String {
+    let unknown = match unit {
+        Unit::Time => "time units",
+        Unit::PerTime => "per time unit",
+        Unit::None | Unit::Fixed(_) => "",
+    };
+    known_unit(unit, time_unit).unwrap_or(unknown.into())
 }
 
 /// The label of a simulated `parameter`'s axis.

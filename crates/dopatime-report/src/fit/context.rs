@@ -1,14 +1,14 @@
 //! What every section of a fit's report draws on: the numbers, and the words for them.
 
 use dopatime_fit::{
-    Estimate, FitTask, Overview, PopulationOverview, Quantity, Results, SetOverview, Status,
-    TIME_UNIT, Unit,
+    Estimate, FitTask, Overview, PopulationOf, PopulationOverview, Quantity, Results, SetOverview,
+    Status, TIME_UNIT, Unit,
 };
 use dopatime_tasks::data::{Keywords, Outline};
 use indexmap::IndexSet;
 
 use super::groups::{self, Group};
-use crate::words::{axis_label, in_words, with_interval};
+use crate::words::{axis_label, axis_unit, in_words, known_unit, with_interval};
 
 /// A quantity as a report names it.
 #[derive(Clone, Debug)]
@@ -128,6 +128,32 @@ impl<'a> Context<'a> {
         self.groups.iter().flat_map(|group| self.sets(group))
     }
 
+    /// Whether a `set` counts towards its group's first estimate. In a population of estimates, one that
+    /// has none does not.
+    pub fn is_counted(&self, set: &SetOverview) -> bool {
+        let has = |first: &Named| set.estimate(&first.name).is_some_and(|own| own.value.is_some());
+        let has_first = self.estimates.first().is_some_and(has);
+        set.group.is_some() && (self.task.population == PopulationOf::Trials || has_first)
+    }
+
+    /// A sentence on the sets that do not count towards the population, if there are any.
+    pub fn left_out(&self) -> Option<String> {
+        self.population()?;
+        let sets = &self.overview.sets;
+        let unusable = sets.iter().filter(|set| set.group.is_none()).count();
+        let lacking = sets.iter().filter(|set| !self.is_counted(set)).count() - unusable;
+        let why = match self.estimates.first() {
+            _ if unusable + lacking == 0 => return None,
+            Some(first) if lacking > 0 => format!("for having no {}", first.words),
+            _ => "as unusable".into(),
+        };
+        Some(format!(
+            "The group results leave out {} of {} sets of data {why}.",
+            unusable + lacking,
+            sets.len()
+        ))
+    }
+
     pub fn subject_count(&self) -> usize {
         IndexSet::<usize>::from_iter(self.used_sets().map(|set| set.subject)).len()
     }
@@ -148,20 +174,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn quantity(&self, quantity: Quantity) -> Named {
-        let known = match (quantity.unit, self.time_unit) {
-            (Unit::Fixed(unit), _) | (Unit::Time, Some(unit)) => Some(unit.to_owned()),
-            (Unit::PerTime, Some(unit)) => Some(format!("per {unit}")),
-            (Unit::None | Unit::Time | Unit::PerTime, _) => None,
-        };
-        let unknown = match quantity.unit {
-            Unit::Time => "time units",
-            Unit::PerTime => "per time unit",
-            Unit::None | Unit::Fixed(_) => "",
-        };
+        let known = known_unit(quantity.unit, self.time_unit);
         Named {
             name: quantity.name.into(),
             words: quantity.words.into(),
-            label: axis_label(quantity.words, known.as_deref().unwrap_or(unknown)),
+            label: axis_label(quantity.words, &axis_unit(quantity.unit, self.time_unit)),
             unit: known.map(|unit| format!(" {unit}")).unwrap_or_default(),
         }
     }

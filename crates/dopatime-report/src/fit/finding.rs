@@ -141,26 +141,17 @@ fn effects_key(context: &Context, population: &PopulationOverview) -> Option<&'s
     }
 }
 
-/// How many of the sets' own fits are doubtful, and how many sets the population leaves out.
+/// How many of the sets' own fits are doubtful, if there are several.
 fn doubts_sentence(context: &Context) -> Option<String> {
-    let sets = &context.overview.sets;
-    let doubtful = sets.iter().filter(|set| set.doubt().is_some()).count();
-    let left_out = sets.len() - context.used_sets().count();
-    let verb = if doubtful == 1 { "is" } else { "are" };
-    let count = format!("Of the {} separate fits, {doubtful} {verb} doubtful", sets.len());
-    match (doubtful, left_out) {
-        (0, _) => None,
-        _ if sets.len() == 1 => None,
-        _ if sets.iter().all(|set| set.doubt() == sets[0].doubt()) => {
-            Some(format!("Every separate fit has the same status ({}).", sets[0].doubt()?))
-        }
-        _ if context.population().is_none() => Some(format!("{count}.")),
-        (_, 0) => Some(format!("{count}, but no subject is left out for that.")),
-        _ => Some(format!(
-            "{count}, and the group results leave out {} with no usable data.",
-            counted(left_out, "set")
-        )),
+    let sets @ [first, _, ..] = &context.overview.sets[..] else { return None };
+    if sets.iter().all(|set| set.doubt() == first.doubt()) {
+        return Some(format!("Every separate fit has the same status ({}).", first.doubt()?));
     }
+    let doubtful = sets.iter().filter(|set| set.doubt().is_some()).count();
+    let verb = if doubtful == 1 { "is" } else { "are" };
+    let all_count = sets.iter().all(|set| context.is_counted(set));
+    let kept = if all_count { ", but no subject is left out for that" } else { "" };
+    Some(format!("Of the {} separate fits, {doubtful} {verb} doubtful{kept}.", sets.len()))
 }
 
 pub(super) fn section(context: &Context, notes: &[String]) -> Section {
@@ -187,6 +178,7 @@ pub(super) fn section(context: &Context, notes: &[String]) -> Section {
 
     let mut basis = vec![format!("This rests on {}.", design(context))];
     basis.extend(doubts_sentence(context));
+    basis.extend(context.left_out());
     let estimates = context.groups.iter().flat_map(|group| &group.estimates);
     if estimates.into_iter().any(|estimate| estimate.interval.is_some()) {
         basis.push("Brackets hold 95% intervals.".into());

@@ -141,19 +141,20 @@ fn exclusions(context: &Context, notes: &[String]) -> String {
         note.split("; see --").next().unwrap_or(note).replace('`', "").replace("(s)", "s")
     };
     let exclusions: Vec<String> = notes.iter().filter(excludes).map(plain).collect();
-    let mut text = match &exclusions[..] {
-        [] => "No data were excluded.".into(),
-        all => format!("Exclusions were as follows: {}.", all.join("; ")),
-    };
-    let sets = context.overview.sets.len();
-    if let unused @ 1.. = sets - context.used_sets().count() {
-        text += &format!(" In all, the group results leave out {unused} of {sets} sets of data.");
+    let mut sentences = Vec::new();
+    if !exclusions.is_empty() {
+        sentences.push(format!("Exclusions were as follows: {}.", exclusions.join("; ")));
     }
-    let kept = context.used_sets().filter(|set| set.doubt().is_some()).count();
-    if kept > 0 && context.population().is_some() {
-        text += &format!(" The data of {} were kept.", counted(kept, "doubtful separate fit"));
+    sentences.extend(context.left_out());
+    if sentences.is_empty() {
+        sentences.push("No data were excluded.".into());
     }
-    text
+    let doubtful = context.used_sets().filter(|set| set.doubt().is_some());
+    if let kept @ 1.. = doubtful.filter(|set| context.is_counted(set)).count() {
+        sentences
+            .push(format!("The data of {} were kept.", counted(kept, "doubtful separate fit")));
+    }
+    sentences.join(" ")
 }
 
 pub(super) fn paragraph(

@@ -214,7 +214,7 @@ fn doubts(context: &Context) -> Table {
     table.columns.truncate(if context.population().is_some() { 3 } else { 2 });
     for set in &context.overview.sets {
         let Some(status) = set.doubt() else { continue };
-        let counts = if set.group.is_some() { "yes" } else { "no" };
+        let counts = if context.is_counted(set) { "yes" } else { "no" };
         let texts = [context.set_name(set), status.to_string(), counts.into()];
         let row: Vec<_> =
             texts.iter().take(table.columns.len()).map(|text| Datum::Text(text)).collect();

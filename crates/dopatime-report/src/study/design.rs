@@ -2,6 +2,7 @@
 
 use dopatime_study::DesignFindings;
 use dopatime_study::design::{Ranking, Round};
+use dopatime_tasks::Task;
 
 use super::{MOST, Mark, Matrix, Reported, confusion_section, shares, subtitle, titled};
 use crate::{Figure, Section, Style};
@@ -35,7 +36,7 @@ fn ranking_figure(number: usize, Ranking { place, designs }: &Ranking) -> Figure
 impl Reported for DesignFindings {
     const QUESTION: &str = "comparison of designs";
 
-    fn sections(&self) -> Vec<Section> {
+    fn sections(&self, _: &Task) -> Vec<Section> {
         let numbered = (1..=MOST).zip(&self.rankings);
         let figures: Vec<_> = numbered.map(|(number, one)| ranking_figure(number, one)).collect();
         let matrices = self.rankings.iter().flat_map(|Ranking { place, designs }| {

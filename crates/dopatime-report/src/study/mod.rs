@@ -6,6 +6,7 @@ mod recovery;
 
 use dopatime_runner::{Experiment, Table};
 use dopatime_study::{Credits, Findings, Place};
+use dopatime_tasks::Task;
 
 use crate::experiment::settings_section;
 use crate::words::sentence;
@@ -21,8 +22,8 @@ pub trait Reported: Findings {
     /// The question, as the report's title has it.
     const QUESTION: &str;
 
-    /// The sections that follow the answers.
-    fn sections(&self) -> Vec<Section>;
+    /// The sections that follow the answers, in a study of this `task`.
+    fn sections(&self, task: &Task) -> Vec<Section>;
 }
 
 /// The report of a study of an `experiment`.
@@ -34,7 +35,7 @@ pub fn study_report<F: Reported>(experiment: &Experiment, findings: &F) -> Repor
         section.paragraphs = answers.iter().take(MOST_ANSWERS).map(|text| sentence(text)).collect();
         sections.push(section);
     }
-    sections.extend(findings.sections());
+    sections.extend(findings.sections(experiment.task()));
     sections.push(settings_section(experiment));
     Report { title: format!("{}: {}", experiment.task().title, F::QUESTION), sections }
 }

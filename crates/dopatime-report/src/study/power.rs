@@ -2,6 +2,7 @@
 
 use dopatime_study::power::Size;
 use dopatime_study::{PowerFindings, Share, Test};
+use dopatime_tasks::Task;
 
 use super::{MOST, Mark, Reported, shares};
 use crate::{Figure, Section, Style};
@@ -9,7 +10,7 @@ use crate::{Figure, Section, Style};
 impl Reported for PowerFindings {
     const QUESTION: &str = "power";
 
-    fn sections(&self) -> Vec<Section> {
+    fn sections(&self, _: &Task) -> Vec<Section> {
         let y = "Share of studies that are significant";
         let has_pilot = self.comparisons.iter().any(|comparison| comparison.pilot.is_some());
         let bands = match has_pilot {

@@ -1,17 +1,37 @@
 //! The report of recovery.
 
+use dopatime_fit::FitTask;
 use dopatime_study::recovery::{Estimated, ModelRecovery, Recovered};
 use dopatime_study::{Credits, RecoveryFindings};
+use dopatime_tasks::Task;
 use indexmap::IndexMap;
 
 use super::{MOST, Matrix, Reported, confusion_section, subtitle};
-use crate::words::in_words;
+use crate::words::{axis_label, axis_unit, in_words};
 use crate::{Figure, Section, Series, Style};
 
 const MOST_SUBJECTS: usize = 3000;
 
+/// The label of the axis of one `kind` of value of the estimate with this `name`.
+fn label(kind: &str, task: &Task, name: &str) -> String {
+    let declared = FitTask::named(task.name).map_or(&[][..], |fit| fit.wording.estimates);
+    let Some(quantity) = declared.iter().find(|quantity| quantity.name == name) else {
+        let unit = task.parameter(name).map_or("", |parameter| parameter.unit);
+        return axis_label(&format!("{kind} {}", in_words(name)), unit);
+    };
+    let mut units = task.parameters.iter().map(|parameter| parameter.unit);
+    let time_unit = units.find(|unit| ["steps", "s"].contains(unit));
+    axis_label(&format!("{kind} {}", quantity.words), &axis_unit(quantity.unit, time_unit))
+}
+
 /// Estimates of one parameter against its true values.
-fn scatter(number: usize, title: String, subjects: &[Recovered], parameter: &str) -> Figure {
+fn scatter(
+    number: usize,
+    title: String,
+    task: &Task,
+    subjects: &[Recovered],
+    parameter: &str,
+) -> Figure {
     let point = |subject: &Recovered| {
         let Estimated { truth, estimate } = subject.estimated(parameter)?;
         Some((*truth, estimate.value?))
@@ -21,18 +41,18 @@ fn scatter(number: usize, title: String, subjects: &[Recovered], parameter: &str
     let ends = [truths.clone().reduce(f64::min), truths.reduce(f64::max)];
     let diagonal = ends.into_iter().flatten().map(|end| (end, end));
     let style = if points.len() > 300 { Style::Specks } else { Style::Dots };
-    let [x, y] = ["True", "Estimated"].map(|kind| format!("{kind} {}", in_words(parameter)));
+    let [x, y] = ["True", "Estimated"].map(|kind| label(kind, task, parameter));
     Figure::new(format!("figure-recovery-{number}"), title, &x, &y)
         .with(Series::line("subject", 0, points).drawn(style))
         .with(Series::line("exact recovery", None, diagonal).drawn(Style::Dashed))
 }
 
-fn scatters(findings: &RecoveryFindings) -> Vec<Figure> {
+fn scatters(findings: &RecoveryFindings, task: &Task) -> Vec<Figure> {
     let mut figures = Vec::new();
     for model @ ModelRecovery { place, subjects, parameters, .. } in &findings.models {
         for parameter in parameters.iter().take(4 * MOST - figures.len()) {
             let title = subtitle(place, &[findings.name(model), &in_words(&parameter.name)]);
-            figures.push(scatter(figures.len() + 1, title, subjects, &parameter.name));
+            figures.push(scatter(figures.len() + 1, title, task, subjects, &parameter.name));
         }
     }
     figures
@@ -51,7 +71,7 @@ fn matrices(findings: &RecoveryFindings) -> impl Iterator<Item = Matrix> {
 impl Reported for RecoveryFindings {
     const QUESTION: &str = "recovery";
 
-    fn sections(&self) -> Vec<Section> {
+    fn sections(&self, task: &Task) -> Vec<Section> {
         let alone = "Each subject is fitted alone. Bias, error and correlation are over all who have an estimate, and coverage over all who have a 95% interval.";
         let mut sections = vec![Section::new("Recovery", alone).listing(self.recovery_table())];
         if self.models.iter().any(|model| !model.together.is_empty()) {
@@ -66,7 +86,7 @@ impl Reported for RecoveryFindings {
         if self.rivals.len() > 1 {
             sections.push(confusion_section(&self.rivals, matrices(self), self.confusion_table()));
         }
-        sections.push(Section::new("Estimates", "").showing(scatters(self)));
+        sections.push(Section::new("Estimates", "").showing(scatters(self, task)));
         sections
     }
 }

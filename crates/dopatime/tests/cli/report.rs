@@ -146,7 +146,7 @@ fn labels_stay_text_and_a_subject_who_is_left_out_is_counted_and_marked() {
     }
     assert!(lab.read("out/figure-curves.svg").contains("&lt;script&gt;$x$&amp;"));
     assert!(lab.read("out/figure-subjects-1.svg").contains("* odd"));
-    assert!(section(&lab, "Finding").contains("leave out 1 set with no usable data"));
+    assert!(section(&lab, "Finding").contains("leave out 1 of 13 sets of data as unusable"));
     assert!(section(&lab, "Methods").contains("leave out 1 of 13 sets"));
 }
 
@@ -157,6 +157,28 @@ fn data_that_cannot_be_fitted_still_get_a_report_that_says_so() {
     lab.ok(&FIT.replace("--subject id", ""));
     let finding = section(&lab, "Finding");
     assert!(finding.contains("all long") && finding.contains("No fit is sound"), "{finding}");
+}
+
+#[test]
+fn an_animal_with_no_peak_is_not_said_to_count() {
+    let lab = Lab::new();
+    let timed = lab.table(
+        "simulate peak --set subjects=3 --set trials=20 --set interval=30 --table responses",
+    );
+    let mut text = "subject,trial,trial_length,time\n".to_owned();
+    for row in timed {
+        writeln!(text, "{},{},90,{}", row["subject"], row["trial"], row["time"]).unwrap();
+    }
+    for response in 0..600 {
+        writeln!(text, "steady,{},90,{}", response / 30, 1 + 3 * (response % 30)).unwrap();
+    }
+    lab.write("data.csv", text);
+    lab.ok("fit peak data.csv --subject subject --bootstrap 0 --model gaussian --out out");
+    for heading in ["Finding", "Methods"] {
+        let text = section(&lab, heading);
+        assert!(text.contains("leave out 1 of 4 sets of data for having no peak time"), "{text}");
+        assert!(!text.contains("no subject is left out") && !text.contains("were kept"), "{text}");
+    }
 }
 
 /// The peak procedure has the most tables and figures, and these sets cannot share panels.

@@ -76,7 +76,8 @@ impl Series {
             Style::Ticks => return Vec::new(),
             Style::Bars => return vec![self.bars()],
             Style::Specks => dots(1.1),
-            Style::Cloud => dots(2.8).with_marker_opacity(0.45),
+            // The smaller they are, the darker they must be to be seen.
+            Style::Cloud => dots(2.8).with_marker_opacity(0.5 / zoom),
             Style::Crosses => dots(3.4).with_marker(MarkerShape::Cross),
             Style::Rings => {
                 let rings = dots(4.0).with_marker_opacity(0.0).with_marker_stroke_width(1.4 * zoom);
