@@ -59,6 +59,9 @@ pub struct Analysis {
     pub simulated: Option<Measures>,
     /// The first trials, if the task draws them and a figure was asked for.
     pub raster: Option<Raster>,
+    /// Its reinforced interval, if the task has one and that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<f64>,
 }
 
 impl Analysis {
@@ -67,9 +70,11 @@ impl Analysis {
         Self { fits, observed, ..Self::default() }
     }
 
-    /// Its reinforced interval, if the `outline` has a column of those.
+    /// Its reinforced interval, from its label if the `outline` has a column of intervals. Stored
+    /// analyses may have only that.
     pub fn interval(&self, outline: &Outline) -> Option<f64> {
-        self.labels[outline.interval?].replace(',', ".").parse().ok()
+        let from_label = |place: usize| self.labels[place].replace(',', ".").parse().ok();
+        outline.interval.map_or(self.interval, from_label)
     }
 
     /// The estimate with this `name` from the `model` with this place, or else the measure.

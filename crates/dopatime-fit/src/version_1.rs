@@ -56,6 +56,6 @@ impl AnalysisV1 {
             }
         });
         let raster = (!raster.is_empty()).then(|| peak::raster(raster));
-        Analysis { labels, fits, observed, rows, measures, simulated: None, raster }
+        Analysis { labels, fits, observed, rows, measures, raster, ..Analysis::default() }
     }
 }

@@ -60,7 +60,7 @@ pub struct Wording {
     pub models: &'static [(&'static str, &'static str)],
     /// The model that is reported whenever it is fitted, in place of the one with the lowest AIC.
     pub usual_model: Option<&'static str>,
-    /// What the time in the data's column of intervals is called, if figures are to mark it.
+    /// What a set's reinforced interval is called, if figures are to mark it.
     pub interval: Option<&'static str>,
     /// What the line y = x is called, if figures are to have it.
     pub diagonal: Option<&'static str>,

@@ -36,6 +36,7 @@ pub fn analyse(
 ) -> Result<Analysis, FitError> {
     let bins = Bins::new(trials, method.bin)?;
     let mut analysis = Analysis::new(bins.fit_each(shapes, effort)?, bins.observed());
+    analysis.interval = trials.interval();
     analysis.measures = measures(trials, method.timed_at, effort)?;
     for fit in &mut analysis.fits {
         let means = MEANS.iter().filter_map(|name| analysis.measures.estimate(name));

@@ -19,7 +19,7 @@ enum Length {
 
 pub(super) struct TimedColumns {
     pub time: Column,
-    pub interval: Option<Column>,
+    interval: Option<Input>,
     length: Length,
     /// The columns that name a trial.
     pub naming: Vec<Column>,
@@ -37,12 +37,10 @@ impl TimedColumns {
     ) -> Result<Self, FileError> {
         let time = word(keywords, &Response::TIME);
         let time = columns.need(&[time.as_deref().unwrap_or("time")], "--time")?;
-        let interval = word(keywords, &Response::INTERVAL);
-        let interval = columns.given_or_usual(interval.as_deref(), &["interval"], "--interval")?;
+        let interval = find_interval(keywords, columns, reading.no_header)?;
         let length = find_length(keywords, columns, reading.no_header)?;
         if matches!(length, Length::Intervals(_)) && interval.is_none() {
-            let cause =
-                "--trial-length is a multiple of the interval, so name its column with --interval";
+            let cause = "--trial-length is a multiple of the interval, so give that or its column with --interval";
             return Err(FileError::general(cause));
         }
 
@@ -68,14 +66,21 @@ impl TimedColumns {
         }
     }
 
-    /// A row's interval, if there is a column of them.
+    /// The column of intervals, if there is one.
+    pub fn interval_column(&self) -> Option<Column> {
+        self.interval?.column()
+    }
+
+    /// A row's interval, if that is known.
     pub fn interval(&self, row: &Row) -> Result<Option<f64>, Fault> {
-        let Some(column) = self.interval else { return Ok(None) };
-        let interval = row.number(column)?;
-        if interval <= 0.0 {
-            return Err(row.corrupt(column, ", and an interval must be above 0"));
+        let Some(input) = self.interval else { return Ok(None) };
+        let interval = input.number(row)?;
+        match input.column() {
+            Some(column) if interval <= 0.0 => {
+                Err(row.corrupt(column, ", and an interval must be above 0"))
+            }
+            _ => Ok(Some(interval)),
         }
-        Ok(Some(interval))
     }
 
     /// The length of the trial of a row that has this `interval`.
@@ -100,6 +105,22 @@ impl TimedColumns {
         let named = self.naming.iter().map(|&column| columns.name(column));
         let line = self.trial.is_none().then_some("line");
         file.into_iter().chain(named).chain(line).map(Into::into).collect()
+    }
+}
+
+fn find_interval(
+    keywords: &Keywords,
+    columns: &mut Columns,
+    no_header: bool,
+) -> Result<Option<Input>, FileError> {
+    let Some(text) = word(keywords, &Response::INTERVAL) else {
+        return Ok(columns.find(&["interval"])?.map(Input::Column));
+    };
+    match Input::number_or_column(&text, columns, "--interval", no_header)? {
+        Input::Constant(interval) if !(1e-12..=1e12).contains(&interval) => {
+            Err(FileError::general(format!("--interval must be from 1e-12 to 1e12, but is {text}")))
+        }
+        input => Ok(Some(input)),
     }
 }
 

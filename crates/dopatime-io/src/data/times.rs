@@ -182,8 +182,14 @@ pub(super) fn read(
 ) -> Result<Dataset, FileError> {
     let reading = &selection.reading;
     let columns = TimedColumns::new(keywords, &mut scan.columns, reading)?;
-    let labelling =
-        Labelling::new(selection, layout, keywords, &mut scan.columns, &[], columns.interval)?;
+    let labelling = Labelling::new(
+        selection,
+        layout,
+        keywords,
+        &mut scan.columns,
+        &[],
+        columns.interval_column(),
+    )?;
     let sorter = Sorter::new(labelling, &mut scan.columns, selection)?;
     let describing = columns.naming.iter().copied().chain(columns.length_column());
     let describing: IndexSet<_> = describing.chain(sorter.columns()).collect();

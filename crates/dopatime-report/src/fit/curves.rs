@@ -204,10 +204,10 @@ fn caption(context: &Context, curves: &[&GroupCurve]) -> String {
     if curves.iter().any(is_pooled) {
         caption += " Neighbouring data are pooled in bins that suit their number.";
     }
-    if let Some(mark) = context.task.wording.interval.filter(|_| context.outline.interval.is_none())
-    {
+    let is_given = context.used_sets().any(|set| set.analysis.interval(context.outline).is_some());
+    if let Some(mark) = context.task.wording.interval.filter(|_| !is_given) {
         caption +=
-            &format!(" The {} is not marked, as the data do not give it.", mark.to_lowercase());
+            &format!(" The {} is not marked, as --interval does not give it.", mark.to_lowercase());
     }
     let left_out = curves.iter().map(|curve| curve.group.sets.len() - curve.tracks.len()).sum();
     if left_out > 0 {

@@ -76,12 +76,12 @@ impl Response {
         placeholder: "SECONDS|COL|3x",
         help: "A trial's length in the unit of its times, a column of those, or a multiple of the interval (default: trial_length)",
     };
-    /// For [`Times`](Self::Times), the keyword for the column of reinforced intervals.
+    /// For [`Times`](Self::Times), the keyword for the reinforced interval.
     pub const INTERVAL: Keyword = Keyword {
         name: "interval",
-        kind: KeywordKind::Text,
-        placeholder: "COL",
-        help: "The column of reinforced intervals, which are analysed apart (default: interval, if there is one)",
+        kind: KeywordKind::NumberOrText,
+        placeholder: "SECONDS|COL",
+        help: "The reinforced interval in the unit of the times, or a column of intervals, which are analysed apart (default: interval, if there is one)",
     };
 }
 

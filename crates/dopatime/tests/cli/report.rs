@@ -160,7 +160,7 @@ fn data_that_cannot_be_fitted_still_get_a_report_that_says_so() {
 }
 
 #[test]
-fn an_animal_with_no_peak_is_not_said_to_count() {
+fn a_given_interval_is_marked_and_an_animal_with_no_peak_is_not_said_to_count() {
     let lab = Lab::new();
     let timed = lab.table(
         "simulate peak --set subjects=3 --set trials=20 --set interval=30 --table responses",
@@ -173,7 +173,11 @@ fn an_animal_with_no_peak_is_not_said_to_count() {
         writeln!(text, "steady,{},90,{}", response / 30, 1 + 3 * (response % 30)).unwrap();
     }
     lab.write("data.csv", text);
-    lab.ok("fit peak data.csv --subject subject --bootstrap 0 --model gaussian --out out");
+    lab.fails("fit peak data.csv --interval 0", &["--interval must be"]);
+    lab.ok("fit peak data.csv --subject subject --interval 30 --bootstrap 0 --model gaussian --out out");
+    let points = rows(&lab.read("out/figure-curves.csv"));
+    let mark = points.iter().find(|row| row["series"] == "Reinforced time").unwrap();
+    assert_eq!(number(mark, "Time in trial (time units)"), 30.0);
     for heading in ["Finding", "Methods"] {
         let text = section(&lab, heading);
         assert!(text.contains("leave out 1 of 4 sets of data for having no peak time"), "{text}");
