@@ -2,12 +2,15 @@
 //!
 //! Acting takes a small reward soon, and waiting earns a large one later.
 
+mod session;
+
 use std::sync::Arc;
 
-use dopatime_agents::{Action, TdLearner, TdRule};
-use dopatime_math::{Stream, binomial_cdf};
+use dopatime_agents::{Action, TdRule};
+use dopatime_math::binomial_cdf;
 use rand::Rng;
 
+use self::session::Second;
 use crate::model::measures;
 use crate::{
     Axis, Batch, Context, Cost, Model, NoExactForm, ParameterError, Prediction, Rows, Stopped,
@@ -101,16 +104,6 @@ pub struct ChoiceDelay {
     settled: bool,
 }
 
-/// One second of a trial.
-#[derive(Clone, Copy)]
-struct Second {
-    number: u32,
-    action: Action,
-    received: f64,
-    value: f64,
-    error: f64,
-}
-
 /// The forced trials after which every value is within 10⁻⁶ of its limit, if they are few enough.
 ///
 /// Value moves back a state with the "chance" η in each trial, so the share that has yet to cross
@@ -124,7 +117,8 @@ fn trials_to_settle(p: &ChoiceDelayParams) -> Option<u32> {
     if p.learning_rate == 0.0 {
         return Some(0);
     }
-    let (mut low, mut high) = (0, MAX_PRACTICE / 2 + 1);
+    let mut low = 0;
+    let mut high = MAX_PRACTICE / 2 + 1;
     while low < high {
         let middle = low.midpoint(high);
         if settled(middle) { high = middle } else { low = middle + 1 }
@@ -185,107 +179,9 @@ impl ChoiceDelay {
         }
         let perceived = if p.learning_rate > 0.0 { p.reward } else { 0.0 };
         let value = |size: f64, delay: u32| perceived * size * p.discount.powi(delay as i32);
-        let (act, wait) =
-            (value(p.small_reward, p.small_delay), value(p.large_reward, p.large_delay));
+        let act = value(p.small_reward, p.small_delay);
+        let wait = value(p.large_reward, p.large_delay);
         Ok(1.0 - self.rule.p_act(act, wait))
-    }
-
-    /// Runs a trial, and returns its last second and whether any value may have changed. `choose`
-    /// is asked wherever there is a choice.
-    ///
-    /// Each second is a state. After a commitment, the action names the wait that it belongs to.
-    #[inline]
-    fn trial(
-        &self,
-        learner: &mut TdLearner,
-        mut choose: impl FnMut(&TdLearner, usize) -> Action,
-        mut watch: impl FnMut(&Second) -> Result<(), Stopped>,
-    ) -> Result<(Second, bool), Stopped> {
-        let p = &self.params;
-        let mut action_in = |learner: &TdLearner, second: u32, before| {
-            let open = if p.commit {
-                second == 0
-            } else {
-                (p.small_delay..p.large_delay).contains(&second)
-            };
-            if open { choose(learner, second as usize) } else { before }
-        };
-        let (mut number, mut action) = (0, action_in(learner, 0, Action::Wait));
-        let (mut changed, mut watched) = (true, Ok(()));
-        if p.commit {
-            number = if action == Action::Act { p.small_delay } else { p.large_delay };
-            changed = learner.persist(action, 0..number as usize, |state, value, error| {
-                let second = Second { number: state as u32, action, received: 0.0, value, error };
-                watched = watched.and_then(|()| watch(&second));
-            });
-            watched?;
-        }
-        loop {
-            let reward = match action {
-                Action::Act => (number >= p.small_delay).then_some(p.small_reward),
-                Action::Wait => (number == p.large_delay).then_some(p.large_reward),
-            };
-            let next = reward
-                .is_none()
-                .then(|| (number as usize + 1, action_in(learner, number + 1, action)));
-            let (used, received) = ((number as usize, action), p.reward * reward.unwrap_or(0.0));
-            let value = learner.value(used);
-            let second = Second {
-                number,
-                action,
-                received,
-                value,
-                error: learner.learn(used, received, next),
-            };
-            watch(&second)?;
-            match next {
-                Some((_, next)) => (number, action) = (number + 1, next),
-                None => return Ok((second, changed || learner.value(used) != value)),
-            }
-        }
-    }
-
-    /// Runs practice and then the batch. If it is `traced`, `watch` sees each second, with its phase
-    /// and trial. `ended` sees the last second of each scored trial.
-    #[inline]
-    fn session(
-        &self,
-        batch: &Batch,
-        context: &Context,
-        traced: bool,
-        mut watch: impl FnMut(&'static str, u32, &Second) -> Result<(), Stopped>,
-        mut ended: impl FnMut(u32, &Second) -> Result<(), Stopped>,
-    ) -> Result<(), Stopped> {
-        let (seconds, key) = (self.cost(0).trial, batch.streams("trials"));
-        let mut learner = TdLearner::new(seconds as usize, self.rule);
-        for trial in 0..self.practice {
-            let forced = if trial % 2 == 0 { Action::Act } else { Action::Wait };
-            self.trial(&mut learner, |_, _| forced, |second| watch("practice", trial, second))?;
-            context.advance(seconds)?;
-        }
-        // Once a trial of each option has changed no value, no later trial will.
-        let (mut trials, mut settled) = (batch.trials.clone(), [None, None]);
-        while let Some(trial) =
-            (traced || settled.iter().any(Option::is_none)).then(|| trials.next()).flatten()
-        {
-            let mut stream: Stream = key.rng(trial);
-            let choose = |learner: &TdLearner, state| learner.choose(state, &mut stream);
-            let (last, changed) =
-                self.trial(&mut learner, choose, |second| watch("test", trial, second))?;
-            ended(trial, &last)?;
-            settled[last.action as usize] = (!changed).then_some(last);
-            context.advance(seconds)?;
-        }
-        if let [Some(first), Some(second)] = settled {
-            let (choose, endings) = (learner.chooser(0), [first, second]);
-            for trials in (Batch { trials, ..batch.clone() }).stretches(4096) {
-                trials.clone().try_for_each(|trial| {
-                    ended(trial, &endings[choose(&mut key.rng(trial)) as usize])
-                })?;
-                context.advance(seconds * trials.len() as u64)?;
-            }
-        }
-        Ok(())
     }
 
     fn tally(&self, batch: &Batch, context: &Context) -> Result<Tally, Stopped> {
