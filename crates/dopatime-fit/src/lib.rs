@@ -29,6 +29,7 @@ pub mod planning;
 mod registry;
 pub mod reproduction;
 mod results;
+mod successes;
 mod version_1;
 mod wording;
 

@@ -2,7 +2,7 @@
 
 use dopatime_math::Stopped;
 
-use crate::search::maximise_from;
+use crate::search::{Tolerance, maximise_from};
 use crate::stats::{Sample, Z_95};
 use crate::{Effort, Fit, Optimum, SingleFit, Status};
 
@@ -10,6 +10,9 @@ use crate::{Effort, Fit, Optimum, SingleFit, Status};
 pub const FEWEST_RESAMPLED: usize = 5;
 /// A curve's band comes from at most this many resamples.
 const BAND_RESAMPLES: usize = 400;
+/// A parametric refit ends with a step that gains less than this, and is not evaluated. The step is a
+/// tenth of a standard error, and what is left after it is far less than a bootstrap's own error.
+const LAST_STEP: f64 = 0.005;
 
 /// Where a model's intervals come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,39 +64,56 @@ impl<const N: usize, M: SingleFit<N>> Bootstrap<'_, N, M> {
         Ok(refits.iter().take(BAND_RESAMPLES).map(|refit| refit.optimum.at).collect())
     }
 
-    fn refits(&self, effort: &Effort) -> Result<Vec<Refit<N>>, Stopped> {
-        let Self { model, data, optimum } = *self;
+    /// The fits to resamples with the design of `like`.
+    fn refits(
+        &self,
+        like: &M::Data,
+        tolerance: Tolerance,
+        effort: &Effort,
+    ) -> Result<Vec<Refit<N>>, Stopped> {
+        let generate = self.model.generator(self.optimum.at, like);
+        effort.resample(|rng| self.refit(&generate(rng), tolerance))
+    }
+
+    fn refit(&self, data: &M::Data, tolerance: Tolerance) -> Refit<N> {
+        let Self { model, optimum, .. } = *self;
         let bounds = model.parameters().map(|parameter| parameter.bounds);
-        let generate = model.generator(optimum.at, data);
         let starts = [Some(optimum.at), model.second_start(optimum.at)];
-        effort.resample(|rng| {
-            let data = generate(rng);
-            let starts = starts.into_iter().flatten();
-            let optimum = maximise_from(model, &data, starts, &bounds, M::TOLERANCES.refit);
-            let deviance = model.saturated(&data).map(|most| 2.0 * (most - optimum.value));
-            Refit { optimum, estimates: model.estimates(optimum.at), deviance }
-        })
+        let optimum = maximise_from(model, data, starts.into_iter().flatten(), &bounds, tolerance);
+        let deviance = model.saturated(data).map(|most| 2.0 * (most - optimum.value));
+        Refit { optimum, estimates: model.estimates(optimum.at), deviance }
     }
 
     fn add_parametric(&self, fit: &mut Fit, effort: &Effort) -> Result<Vec<Refit<N>>, Stopped> {
-        let refits = self.refits(effort)?;
+        let pooled = self.model.pooled(self.optimum.at, self.data);
+        let design = pooled.as_ref().unwrap_or(self.data);
+        let tolerance = Tolerance { last_step: LAST_STEP, ..Tolerance::of(M::TOLERANCES.refit) };
+        let refits = self.refits(design, tolerance, effort)?;
         for (index, estimate) in fit.estimates.iter_mut().enumerate() {
             if let Some(value) = estimate.value.filter(|_| !self.model.is_profiled(&estimate.name))
             {
                 // A refit with no value, such as a limen that is never reached, is beyond any number.
                 let beyond = |refit: &Refit<N>| refit.estimates[index].unwrap_or(f64::INFINITY);
-                estimate.interval = Sample::from_iter(refits.iter().map(beyond)).corrected(value);
+                let sample = Sample::from_iter(refits.iter().map(beyond));
+                estimate.interval = if self.model.is_spread(&estimate.name) {
+                    sample.inverted(value)
+                } else {
+                    sample.corrected(value)
+                };
             }
         }
 
         // With one trial at each point, deviance says nothing of how well a curve fits.
-        let points = self.model.observed(self.data).len();
+        let points = self.model.observed(design).len();
         let testable = fit.trials >= 2 * points as u64 && points > fit.parameters as usize;
         if let [deviance, p_fit] = &mut fit.goodness[..]
             && testable
         {
-            let is_worse =
-                |refit: &&Refit<N>| refit.deviance.map(|own| own + 1e-3) >= deviance.value;
+            let real = match &pooled {
+                Some(pooled) => self.refit(pooled, tolerance).deviance,
+                None => deviance.value,
+            };
+            let is_worse = |refit: &&Refit<N>| refit.deviance.map(|own| own + 1e-3) >= real;
             let worse = refits.iter().filter(is_worse).count();
             p_fit.value = Some((worse + 1) as f64 / (refits.len() + 1) as f64);
         }
@@ -106,7 +126,7 @@ impl<const N: usize, M: SingleFit<N>> Bootstrap<'_, N, M> {
         if parts < FEWEST_RESAMPLED {
             return Ok(Vec::new());
         }
-        let refits = self.refits(effort)?;
+        let refits = self.refits(self.data, Tolerance::of(M::TOLERANCES.refit), effort)?;
         fit.resampled = refits.iter().map(|refit| refit.optimum.value).collect();
         for (index, estimate) in fit.estimates.iter_mut().enumerate() {
             let Some(value) = estimate.value else { continue };
@@ -130,7 +150,8 @@ impl<const N: usize, M: SingleFit<N>> Bootstrap<'_, N, M> {
         let margin = |coordinate: f64| {
             let mut bounds = parameters.map(|parameter| parameter.bounds);
             bounds[index] = (coordinate, coordinate);
-            let held = maximise_from(model, data, [optimum.at], &bounds, M::TOLERANCES.refit);
+            let tolerance = Tolerance::of(M::TOLERANCES.refit);
+            let held = maximise_from(model, data, [optimum.at], &bounds, tolerance);
             // The root of the deviance is nearly straight, which suits the root finder.
             Z_95 - (2.0 * (optimum.value - held.value)).max(0.0).sqrt()
         };

@@ -12,6 +12,8 @@ const CONVINCING: f64 = 0.95;
 const LEAST_LEAD: f64 = 2.0;
 /// AICs that are closer than this are a tie.
 const TIE: f64 = 1e-6;
+/// So many trials are drawn one by one in the time of one binomial draw.
+const DRAWS_PER_BINOMIAL: u64 = 25;
 
 /// Akaike's information criterion.
 pub fn aic(log_likelihood: f64, parameters: u32) -> f64 {
@@ -33,10 +35,12 @@ pub fn resample_terms(terms: &[Term], effort: &Effort) -> Result<Vec<f64>, Stopp
         return Ok(Vec::new());
     }
     let effort = effort.named("terms");
-    if terms.iter().all(|term| term.count == 1) {
-        return effort.resample(|rng| redrawn(terms, rng).map(|term| term.log_likelihood).sum());
-    }
     let total: u64 = terms.iter().map(|term| term.count).sum();
+    if total <= DRAWS_PER_BINOMIAL * terms.len() as u64 {
+        let each = |term: &Term| std::iter::repeat_n(term.log_likelihood, term.count as usize);
+        let singly: Vec<f64> = terms.iter().flat_map(each).collect();
+        return effort.resample(|rng| redrawn(&singly, rng).sum());
+    }
     // A multinomial draw, as one binomial for each term in turn.
     effort.resample(|rng| {
         let mut sum = 0.0;

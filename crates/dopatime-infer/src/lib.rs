@@ -62,6 +62,7 @@ pub mod population;
 mod search;
 mod single;
 pub mod stats;
+mod sums;
 
 // So that a program can depend on this crate alone.
 pub use dopatime_math as math;
@@ -80,6 +81,7 @@ pub use likelihood::{
 pub use parameter::Parameter;
 pub use search::{Optimum, maximise};
 pub use single::{SingleFit, Tolerances, Verdict, fit, fit_among_rivals};
+pub use sums::{ScoreSums, block_information};
 
 /// Where `function` is within `tolerance` of 0, if it changes sign between `from` and `to`.
 pub fn root(from: f64, to: f64, tolerance: f64, function: impl FnMut(f64) -> f64) -> Option<f64> {

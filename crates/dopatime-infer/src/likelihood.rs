@@ -6,6 +6,8 @@ use crate::Parameter;
 
 /// An expected count is never less than this, so that its logarithm and reciprocal stay finite.
 pub const LEAST_EXPECTED: f64 = 1e-140;
+/// Below this expected count, the information about it stops growing unless something is observed.
+pub(crate) const FEW_EXPECTED: f64 = 0.05;
 
 /// `count`·ln(`chance`), which is 0 when the count is.
 #[inline]
@@ -18,8 +20,10 @@ pub fn log_term(count: f64, chance: f64) -> f64 {
 /// Where little is expected, 1/expected would be huge, and would pin a lapse or a base rate to zero.
 #[inline]
 pub fn count_information(observed: f64, expected: f64) -> f64 {
-    const SMALL: f64 = 0.05;
-    if expected > SMALL { expected.recip() } else { (observed / expected.powi(2)).max(1.0 / SMALL) }
+    if expected > FEW_EXPECTED {
+        return expected.recip();
+    }
+    (observed / expected.powi(2)).max(FEW_EXPECTED.recip())
 }
 
 /// A log-likelihood at one point, with its gradient and its information matrix.

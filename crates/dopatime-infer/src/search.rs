@@ -9,6 +9,8 @@ use nalgebra::{Const, DefaultAllocator, Dim, OMatrix, OVector, SMatrix};
 use crate::{Likelihood, Score};
 
 const MAX_ITERATIONS: usize = 300;
+/// Over a step this short, a log-likelihood is close to its quadratic approximation.
+const SHORT_STEP: f64 = 0.03;
 
 /// A maximum of a likelihood.
 #[derive(Clone, Copy, Debug)]
@@ -24,9 +26,17 @@ pub fn maximise<const N: usize>(
     start: [f64; N],
     bounds: &[(f64, f64); N],
     tolerance: f64,
+    evaluate: impl FnMut([f64; N]) -> Score<N>,
+) -> Optimum<N> {
+    maximise_to(start, bounds, Tolerance::of(tolerance), evaluate)
+}
+
+fn maximise_to<const N: usize>(
+    start: [f64; N],
+    bounds: &[(f64, f64); N],
+    tolerance: Tolerance,
     mut evaluate: impl FnMut([f64; N]) -> Score<N>,
 ) -> Optimum<N> {
-    let tolerance = Tolerance { gain: tolerance, noise: 0.0 };
     let (at, there) = ascend(start.into(), bounds, tolerance, |at| evaluate((*at).into()).into());
     Optimum { at: at.into(), value: there.value }
 }
@@ -37,9 +47,9 @@ pub(crate) fn maximise_from<const N: usize, L: Likelihood<N>>(
     data: &L::Data,
     starts: impl IntoIterator<Item = [f64; N]>,
     bounds: &[(f64, f64); N],
-    tolerance: f64,
+    tolerance: Tolerance,
 ) -> Optimum<N> {
-    let search = |start| maximise(start, bounds, tolerance, |at| model.score(at, data));
+    let search = |start| maximise_to(start, bounds, tolerance, |at| model.score(at, data));
     let higher = |best: Optimum<N>, next: Optimum<N>| {
         if next.value > best.value + 1e-10 { next } else { best }
     };
@@ -53,6 +63,15 @@ pub(crate) struct Tolerance {
     pub gain: f64,
     /// Or when a step fails that promised less than this, the error of the function's own values.
     pub noise: f64,
+    /// Or with a short step that promises less than this, which is taken to keep its promise.
+    pub last_step: f64,
+}
+
+impl Tolerance {
+    /// The search ends only when less than `gain` is left.
+    pub fn of(gain: f64) -> Self {
+        Self { gain, noise: 0.0, last_step: 0.0 }
+    }
 }
 
 /// A function near a point: its value, gradient and information. [`Score`] for any dimension.
@@ -155,8 +174,13 @@ where
             }
         });
 
-        let there = evaluate(&next);
         let promised = share * rise * (1.0 - share / 2.0);
+        if promised < tolerance.last_step && share == 1.0 && damping == 0.0 && length < SHORT_STEP {
+            here.value += promised;
+            return (next, here);
+        }
+
+        let there = evaluate(&next);
         let gained = there.value - here.value;
         // A move too small to show in the value, such as the last hair to a bound, is taken on trust.
         let meets_bound = room.min() <= share;

@@ -3,7 +3,7 @@
 use dopatime_math::Stopped;
 
 use crate::bootstrap::{Bootstrap, Intervals};
-use crate::search::maximise_from;
+use crate::search::{Tolerance, maximise_from};
 use crate::stats::Sample;
 use crate::{
     Detail, Effort, Estimate, Fit, Fitted, Likelihood, Observed, Optimum, Parameter, Status,
@@ -75,6 +75,12 @@ pub trait SingleFit<const N: usize>: Likelihood<N> {
         None
     }
 
+    /// The data with trials pooled that a subject `at` this point cannot tell apart, if there are such
+    /// trials. A parametric bootstrap then makes and refits data of that smaller design.
+    fn pooled(&self, _at: [f64; N], _data: &Self::Data) -> Option<Self::Data> {
+        None
+    }
+
     /// The log-likelihood of a model that fits perfectly, if the model has a deviance.
     fn saturated(&self, _data: &Self::Data) -> Option<f64> {
         None
@@ -88,6 +94,12 @@ pub trait SingleFit<const N: usize>: Likelihood<N> {
     /// Whether the estimate of this name, a parameter's, takes its interval from the profile
     /// likelihood. From an estimate on a bound, such as no lapses, a bootstrap is falsely certain.
     fn is_profiled(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether the estimate of this name is a spread, whose error is in proportion to it. A parametric
+    /// bootstrap then shows that proportion, whatever the true value is.
+    fn is_spread(&self, _name: &str) -> bool {
         false
     }
 
@@ -161,8 +173,9 @@ fn fit_alone<const N: usize, M: SingleFit<N>>(
     }
 
     let bounds = parameters.map(|parameter| parameter.bounds);
-    let rough = maximise_from(model, data, model.starts(data), &bounds, M::TOLERANCES.survey);
-    let optimum = maximise_from(model, data, [rough.at], &bounds, M::TOLERANCES.exact);
+    let Tolerances { survey, exact, .. } = M::TOLERANCES;
+    let rough = maximise_from(model, data, model.starts(data), &bounds, Tolerance::of(survey));
+    let optimum = maximise_from(model, data, [rough.at], &bounds, Tolerance::of(exact));
     let mut record = |value: f64, estimates: Vec<Option<f64>>, status: Status| {
         fit.log_likelihood = Some(value + model.constant(data));
         if let Some(saturated) = saturated {
@@ -196,19 +209,26 @@ fn add_curves<const N: usize, M: SingleFit<N>>(
     others: &[[f64; N]],
     detail: Detail,
 ) {
-    let best = model.curve(at, data);
-    let others: Vec<_> = others.iter().map(|&at| model.curve(at, data)).collect();
-    let point = |x: f64| {
-        let band = Sample::from_iter(others.iter().map(|curve| curve(x))).interval();
-        Fitted { x, value: best(x), band }
+    let points = |xs: Vec<f64>| {
+        let values = |at: [f64; N]| {
+            let one_by_one = || xs.iter().copied().map(model.curve(at, data)).collect();
+            model.expected(at, data, &xs).unwrap_or_else(one_by_one)
+        };
+        let best = values(at);
+        let others: Vec<_> = others.iter().copied().map(values).collect();
+        let point = |place: usize| {
+            let band = Sample::from_iter(others.iter().map(|curve| curve[place])).interval();
+            Fitted { x: xs[place], value: best[place], band }
+        };
+        (0..xs.len()).map(point).collect()
     };
     let observed = model.observed(data);
-    fit.curve = observed.iter().map(|observed| point(observed.x)).collect();
+    fit.curve = points(observed.iter().map(|observed| observed.x).collect());
     if let [first, .., last] = observed[..]
         && detail >= Detail::Figure
         && observed.len() <= SMOOTH_STEPS as usize
     {
         let x = |step| first.x + (last.x - first.x) * f64::from(step) / f64::from(SMOOTH_STEPS);
-        fit.smooth = (0..=SMOOTH_STEPS).map(x).map(point).collect();
+        fit.smooth = points((0..=SMOOTH_STEPS).map(x).collect());
     }
 }

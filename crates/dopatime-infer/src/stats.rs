@@ -76,6 +76,13 @@ impl Sample {
         (self.0.len() > 1 && high.is_finite()).then_some((low, high))
     }
 
+    /// The basic 95% interval on a log scale, for resamples of this positive `estimate`. The estimate
+    /// is taken to stand to the truth as its resamples stand to it.
+    pub(crate) fn inverted(&self, estimate: f64) -> Option<(f64, f64)> {
+        let (low, high) = self.interval()?;
+        Some((estimate * estimate / high, estimate * estimate / low))
+    }
+
     /// The SD of the normal distribution that has the same 95% interval. A few wild values, as
     /// refits can give, do not move it.
     pub fn robust_sd(&self) -> Option<f64> {

@@ -22,6 +22,7 @@ mod alias;
 mod beta;
 mod branching;
 mod cancel;
+pub mod doubles;
 mod generating;
 pub mod lanes;
 mod law;

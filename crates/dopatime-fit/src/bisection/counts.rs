@@ -11,10 +11,10 @@ use crate::FitError;
 pub(super) const DURATIONS: RangeInclusive<f64> = 1e-12..=1e12;
 /// A rise of fewer standard errors than this is taken for chance, as 1 random subject in 700 has.
 const RELIABLE: f64 = 3.0;
-/// With more durations than this, populations and the test of fit pool neighbours.
+/// With more durations than this, populations, bootstraps and the test of fit pool neighbours.
 const FEW_DURATIONS: usize = 16;
-/// A population pools durations within this ratio. That adds a spread of 0.6%, which no `cv` shows.
-const CLOSE: f64 = 1.02;
+/// Durations within this share of each other are pooled. That adds a spread of 0.6%, which no `cv` shows.
+pub(super) const CLOSE: f64 = 0.02;
 
 pub(super) fn check_duration(duration: f64) -> Result<(), DataError> {
     if DURATIONS.contains(&duration) {
@@ -83,19 +83,30 @@ impl Counts {
             long: (point.value * point.trials).round(),
             total: point.trials,
         };
-        let all: Vec<Count> = observed.iter().map(count).collect();
-        if all.len() <= FEW_DURATIONS {
-            return Self { rows: all };
+        let all = Self { rows: observed.iter().map(count).collect() };
+        all.pooled_within(CLOSE).unwrap_or(all)
+    }
+
+    /// The counts with durations pooled that are within this `share` of each other, unless there are
+    /// few durations or none are so close.
+    pub(super) fn pooled_within(&self, share: f64) -> Option<Self> {
+        if self.rows.len() <= FEW_DURATIONS {
+            return None;
         }
         let mut rows = Vec::new();
-        let mut rest = &all[..];
+        let mut rest = &self.rows[..];
         while let Some(first) = rest.first() {
-            let close = rest.partition_point(|count| count.duration <= CLOSE * first.duration);
+            let longest = (1.0 + share) * first.duration;
+            let close = rest.partition_point(|count| count.duration <= longest);
             let (neighbours, later) = rest.split_at(close);
             rows.push(pooled(neighbours));
             rest = later;
         }
-        Self { rows }
+        (rows.len() < self.rows.len()).then_some(Self { rows })
+    }
+
+    pub(super) fn durations(&self) -> Vec<f64> {
+        self.rows.iter().map(|count| count.duration).collect()
     }
 
     /// The share of long answers at each duration.

@@ -1,10 +1,11 @@
 //! A psychometric function with its parameters' values.
 
-use dopatime_infer::log_term;
+use dopatime_infer::{LEAST_EXPECTED, Score, ScoreSums, block_information};
+use dopatime_math::doubles::prelude::*;
 use dopatime_tasks::BisectionParams;
 
 use super::counts::{Counts, DURATIONS};
-use super::models::{Function, Quartile, Shape, with_function};
+use super::models::{Function, Shape, with_function};
 use crate::FitError;
 use crate::error::require;
 
@@ -66,33 +67,77 @@ impl Curve {
         Ok(Self { shape, location, cv, lapse })
     }
 
-    /// The chances of a long and of a short answer.
-    pub(super) fn chances(&self, duration: f64) -> [f64; 2] {
-        let ratio = (duration / self.location).clamp(1e-100, 1e100);
-        let chance = with_function!(self.shape, F => F::new(self.cv).at(ratio));
-        [chance.long, chance.short].map(|f| self.lapse / 2.0 + (1.0 - self.lapse) * f)
+    /// The chances of each answer at each of `durations`.
+    pub(super) fn chances(&self, durations: &[f64]) -> Vec<Answers> {
+        let mut chances = Vec::with_capacity(durations.len());
+        with_function!(self.shape, F => with_simd!(simd => {
+                    let function = F::new(self.cv);
+                    for block in durations.chunks(BLOCK) {
+                        let ratio = gather(simd, block, block[0], |&duration| duration) / self.location;
+                        let f = function.at(ratio.max(1e-100).min(1e100));
+                        let long = self.with_lapses(f.long);
+        let short = self.with_lapses(f.short);
+                        for place in 0..block.len() {
+                            chances.push(Answers { p_long: long[place], p_short: short[place] });
+                        }
+                    }
+                }));
+        chances
+    }
+
+    /// The chance of an answer, from its chance when the subject is `attentive`.
+    #[inline(always)]
+    fn with_lapses<S: Simd>(&self, attentive: Doubles<S>) -> Doubles<S> {
+        self.lapse / 2.0 + (1.0 - self.lapse) * attentive
     }
 
     /// The chance of a long answer.
     pub fn p_long(&self, duration: f64) -> f64 {
-        let [long, _] = self.chances(duration);
-        long
+        self.chances(&[duration])[0].p_long
     }
 
     /// The log-likelihood of `counts`, without the binomial coefficients.
     pub fn log_likelihood(&self, counts: &Counts) -> f64 {
-        counts.sum(|count| {
-            let [p_long, p_short] = self.chances(count.duration);
-            log_term(count.long, p_long) + log_term(count.short(), p_short)
-        })
+        self.score(counts).value
+    }
+
+    /// That, with its derivatives by ln `location`, ln `cv` and `lapse`.
+    pub(super) fn score(&self, counts: &Counts) -> Score<3> {
+        with_function!(self.shape, F => with_simd!(simd => self.score_as::<F, _>(simd, counts)))
+    }
+
+    #[inline(always)]
+    fn score_as<F: Function, S: Simd>(&self, simd: S, counts: &Counts) -> Score<3> {
+        let function = F::new(self.cv);
+        let attentive = 1.0 - self.lapse;
+        let mut sums = ScoreSums::new(simd);
+        for block in counts.rows.chunks(BLOCK) {
+            // Spare places have no trials, and so add nothing.
+            let duration = gather(simd, block, block[0].duration, |count| count.duration);
+            let total = gather(simd, block, 0.0, |count| count.total);
+            let long = gather(simd, block, 0.0, |count| count.long);
+            let short = total - long;
+
+            let f = function.at(duration / self.location);
+            let p_long = self.with_lapses(f.long).max(LEAST_EXPECTED);
+            let p_short = self.with_lapses(f.short).max(LEAST_EXPECTED);
+            sums.value += long * p_long.ln() + short * p_short.ln();
+
+            let per_long = (total.max(1.0) * p_long).recip();
+            let per_short = (total.max(1.0) * p_short).recip();
+            let slope = total * (long * per_long - short * per_short);
+            let information =
+                block_information(long, per_long) + block_information(short, per_short);
+            let derivatives = [-attentive * f.by_duration, attentive * f.by_cv, 0.5 - f.long];
+            sums.add(slope, total * total * information, 0, derivatives);
+        }
+        sums.total()
     }
 
     /// The bisection point, the difference limen and the Weber ratio, where the curve has them.
     pub(super) fn landmarks(&self) -> Landmarks {
-        let [lower, point, upper] = with_function!(self.shape, F => {
-            let function = F::new(self.cv);
-            Quartile::ALL.map(|quartile| Some(function.quartile(quartile)? * self.location))
-        });
+        let ratios = with_function!(self.shape, F => F::new(self.cv).quartiles());
+        let [lower, point, upper] = ratios.map(|ratio| Some(ratio? * self.location));
         let limen = upper.zip(lower).map(|(upper, lower)| (upper - lower) / 2.0);
         let weber_ratio = limen.zip(point).map(|(limen, point)| limen / point);
         Landmarks { point, limen, weber_ratio }
@@ -133,6 +178,13 @@ impl Curve {
         let curve = unit(dopatime_infer::root(near - 1.5, near + 1.5, 1e-13, excess)?);
         Some(Self { location: wanted.point? / curve.landmarks().point?, ..curve })
     }
+}
+
+/// The chances of the two answers at one duration. Each is accurate when it is tiny.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Answers {
+    pub p_long: f64,
+    pub p_short: f64,
 }
 
 /// What laboratories report of a psychometric function.

@@ -1,17 +1,17 @@
 //! The likelihood of a subject's counts.
 
 use dopatime_infer::{
-    Intervals, LEAST_EXPECTED, Likelihood, Link, Observed, Optimum, Parameter, Score, SingleFit,
-    Status, Summary, Term, Verdict, count_information, log_term,
+    Intervals, Likelihood, Link, Observed, Optimum, Parameter, Score, SingleFit, Status, Summary,
+    Term, Verdict, log_term,
 };
 use dopatime_math::Stream;
-use rand_distr::{Binomial, Distribution};
 
-use super::counts::{Count, Counts};
-use super::curve::{Curve, Lapse, MAX_LAPSE};
-use super::models::{Function, Shape, with_function};
+use super::counts::{CLOSE, Count, Counts};
+use super::curve::{Answers, Curve, Lapse, MAX_LAPSE};
+use super::models::Shape;
 use super::starts;
 use crate::FitError;
+use crate::successes::Successes;
 
 /// The range of s that is searched.
 const CVS: (f64, f64) = (5e-4, 5.0);
@@ -88,29 +88,6 @@ impl Psychometric {
     }
 }
 
-/// It is inlined so that callers who need no information, or no gradient, do not pay for them.
-#[inline(always)]
-fn score<F: Function>(curve: Curve, counts: &Counts) -> Score<3> {
-    let function = F::new(curve.cv);
-    let attentive = 1.0 - curve.lapse;
-    let mut score = Score::ZERO;
-    for count in &counts.rows {
-        let Count { duration, long, total } = *count;
-        let short = count.short();
-        let f = function.at(duration / curve.location);
-        let p_long = (curve.lapse / 2.0 + attentive * f.long).max(LEAST_EXPECTED);
-        let p_short = (curve.lapse / 2.0 + attentive * f.short).max(LEAST_EXPECTED);
-        score.value += log_term(long, p_long) + log_term(short, p_short);
-
-        let slope = long / p_long - short / p_short;
-        let information =
-            count_information(long, total * p_long) + count_information(short, total * p_short);
-        let derivatives = [-attentive * f.by_duration, attentive * f.by_cv, 0.5 - f.long];
-        score.add(slope, total * total * information, derivatives);
-    }
-    score
-}
-
 impl Likelihood<3> for Psychometric {
     type Data = Counts;
 
@@ -118,9 +95,8 @@ impl Likelihood<3> for Psychometric {
         [self.location, self.cv, self.lapse]
     }
 
-    #[inline(always)]
     fn score(&self, at: [f64; 3], counts: &Counts) -> Score<3> {
-        with_function!(self.shape, F => score::<F>(self.curve_at(at), counts))
+        self.curve_at(at).score(counts)
     }
 
     fn starts(&self, counts: &Counts) -> Vec<[f64; 3]> {
@@ -131,18 +107,17 @@ impl Likelihood<3> for Psychometric {
     }
 
     fn generator(&self, at: [f64; 3], like: &Counts) -> impl Fn(&mut Stream) -> Counts + Sync {
-        let curve = self.curve_at(at);
-        let answers = |count: &Count| {
-            let chance = curve.p_long(count.duration).clamp(0.0, 1.0);
-            (*count, Binomial::new(count.total as u64, chance).expect("the chance is from 0 to 1"))
+        let chances = self.curve_at(at).chances(&like.durations());
+        let longs = |(count, chances): (&Count, Answers)| {
+            Successes::new(count.total as u64, chances.p_long)
         };
-        let answers: Vec<_> = like.rows.iter().map(answers).collect();
+        let longs: Vec<_> = like.rows.iter().zip(chances).map(longs).collect();
         move |rng| {
-            let draw = |(count, long): &(Count, Binomial)| Count {
-                long: long.sample(rng) as f64,
-                ..*count
-            };
-            Counts { rows: answers.iter().map(draw).collect() }
+            let mut counts = like.clone();
+            for (count, long) in counts.rows.iter_mut().zip(&longs) {
+                count.long = long.draw(rng);
+            }
+            counts
         }
     }
 
@@ -155,20 +130,19 @@ impl Likelihood<3> for Psychometric {
     }
 
     fn terms(&self, at: [f64; 3], counts: &Counts) -> Vec<Term> {
-        let curve = self.curve_at(at);
+        let chances = self.curve_at(at).chances(&counts.durations());
         let term = |count: f64, chance| Term {
             log_likelihood: log_term(1.0, chance),
             count: count as u64,
         };
-        let answers = |count: &Count| {
-            let [p_long, p_short] = curve.chances(count.duration);
+        let answers = |(count, Answers { p_long, p_short }): (&Count, Answers)| {
             [term(count.long, p_long), term(count.short(), p_short)]
         };
-        counts.rows.iter().flat_map(answers).collect()
+        counts.rows.iter().zip(chances).flat_map(answers).collect()
     }
 
-    fn expected(&self, at: [f64; 3], counts: &Counts, xs: &[f64]) -> Option<Vec<f64>> {
-        Some(xs.iter().copied().map(self.curve(at, counts)).collect())
+    fn expected(&self, at: [f64; 3], _: &Counts, xs: &[f64]) -> Option<Vec<f64>> {
+        Some(self.curve_at(at).chances(xs).iter().map(|chances| chances.p_long).collect())
     }
 
     fn summaries(&self, group: &[&Counts]) -> Vec<Summary> {
@@ -217,6 +191,11 @@ impl SingleFit<3> for Psychometric {
         let gradual = [log_location, log_cv + 0.4, 0.0];
         let steep = [log_location, log_cv - 0.4, 0.08];
         self.lapse.is_free().then_some(if lapse > 0.0 { gradual } else { steep })
+    }
+
+    /// Durations are pooled only within a quarter of an SD, so the curve's shape still shows.
+    fn pooled(&self, at: [f64; 3], counts: &Counts) -> Option<Counts> {
+        counts.pooled_within(CLOSE.min(self.curve_at(at).cv / 4.0))
     }
 
     fn saturated(&self, counts: &Counts) -> Option<f64> {

@@ -8,10 +8,11 @@ use dopatime_infer::{
 use dopatime_math::Stream;
 
 use super::chooser::Chooser;
-use super::models::{Discount, Shape, with_discount};
+use super::models::Shape;
 use super::offers::{Choices, Offer, Offered};
 use crate::interpolation;
 use crate::registry::likeliest_first;
+use crate::successes::Successes;
 
 /// The logs of the rate and the brittleness are searched this far either side of their priors' centres.
 const SEARCHED: f64 = 8.0;
@@ -56,7 +57,7 @@ impl Discounting {
         bias: Bias,
         subjects: impl IntoIterator<Item = &'a Choices>,
     ) -> Self {
-        let rows = subjects.into_iter().flat_map(|choices| &choices.rows);
+        let rows = subjects.into_iter().flat_map(Choices::rows);
         let offers: Vec<Offer> = rows.map(|row| row.offer).collect();
         Self {
             shape,
@@ -76,29 +77,7 @@ impl Discounting {
 
     /// The chance of a large choice at each offer.
     fn chances(&self, at: [f64; 3], choices: &Choices) -> Vec<f64> {
-        let chooser = self.chooser(at);
-        choices.rows.iter().map(|row| chooser.p_large(self.shape, row.offer)).collect()
-    }
-
-    /// It is inlined so that callers who need no information, or no gradient, do not pay for them.
-    #[inline(always)]
-    fn score_as<D: Discount>(&self, at: [f64; 3], choices: &Choices) -> Score<3> {
-        let chooser = self.chooser(at);
-        let by_bias = -chooser.brittleness * self.typical_reward;
-        let mut score = Score::ZERO;
-        for &Offered { offer, count } in &choices.rows {
-            let log_odds = chooser.log_odds::<D>(offer);
-            // Working from the less likely choice keeps every digit, however sure the subject is.
-            let odds_against = (-log_odds.value.abs()).exp();
-            let p_unlikely = odds_against / (1.0 + odds_against);
-            let unlikely = if log_odds.value > 0.0 { count.small() } else { count.large };
-            score.value -= unlikely * log_odds.value.abs() + count.total * odds_against.ln_1p();
-
-            let slope = log_odds.value.signum() * (count.total * p_unlikely - unlikely);
-            let information = count.total * p_unlikely * (1.0 - p_unlikely);
-            score.add(slope, information, [log_odds.by_rate, log_odds.value, by_bias]);
-        }
-        score
+        self.chooser(at).chances(self.shape, &choices.offers)
     }
 }
 
@@ -124,9 +103,8 @@ impl Likelihood<3> for Discounting {
         ]
     }
 
-    #[inline(always)]
     fn score(&self, at: [f64; 3], choices: &Choices) -> Score<3> {
-        with_discount!(self.shape, D => self.score_as::<D>(at, choices))
+        self.chooser(at).score(self.shape, self.typical_reward, choices)
     }
 
     fn starts(&self, choices: &Choices) -> Vec<[f64; 3]> {
@@ -143,11 +121,10 @@ impl Likelihood<3> for Discounting {
     }
 
     fn generator(&self, at: [f64; 3], like: &Choices) -> impl Fn(&mut Stream) -> Choices + Sync {
-        let chances = self.chances(at, like);
-        move |rng| {
-            let offers = like.rows.iter().zip(&chances);
-            like.with_large(offers.map(|(row, &chance)| row.count.draw(chance, rng)))
-        }
+        let offers = like.rows().zip(self.chances(at, like));
+        let larges: Vec<_> =
+            offers.map(|(row, chance)| Successes::new(row.count.total as u64, chance)).collect();
+        move |rng| like.with_large(larges.iter().map(|large| large.draw(rng)))
     }
 
     fn estimate_names(&self) -> Vec<&'static str> {
@@ -164,7 +141,7 @@ impl Likelihood<3> for Discounting {
     }
 
     fn terms(&self, at: [f64; 3], choices: &Choices) -> Vec<Term> {
-        let offers = choices.rows.iter().zip(self.chances(at, choices));
+        let offers = choices.rows().zip(self.chances(at, choices));
         offers.flat_map(|(row, chance)| row.count.terms(chance)).collect()
     }
 
@@ -194,7 +171,7 @@ impl SingleFit<3> for Discounting {
 
     /// The expected choices, pooled just as the real ones are.
     fn curve(&self, at: [f64; 3], choices: &Choices) -> impl Fn(f64) -> f64 {
-        let offers = choices.rows.iter().zip(self.chances(at, choices));
+        let offers = choices.rows().zip(self.chances(at, choices));
         let expected = choices.with_large(offers.map(|(row, chance)| row.count.total * chance));
         let points = expected.observed().into_iter();
         interpolation::through(points.map(|point| (point.x, point.value)).collect())
@@ -204,18 +181,19 @@ impl SingleFit<3> for Discounting {
         let count = choices.count();
         let unidentified =
             |reason: &str| Status::Unidentified(vec!["discount_rate".into()], reason.into());
-        let has_waits = |row: &Offered| row.offer.large_delay != row.offer.small_delay;
-        if choices.rows.is_empty() {
+        let has_waits = |row: Offered| row.offer.large_delay != row.offer.small_delay;
+        let offers = choices.rows().len();
+        if offers == 0 {
             Some(Status::Unusable("no trials".into()))
-        } else if choices.rows.len() == 1 {
+        } else if offers == 1 {
             Some(unidentified("one offer gives p_large, and no discount rate"))
         } else if count.small() == 0.0 {
             Some(Status::doubtful("all large: every choice is the same"))
         } else if count.large == 0.0 {
             Some(Status::doubtful("all small: every choice is the same"))
-        } else if choices.rows.len() == 2 && self.bias == Bias::Free {
+        } else if offers == 2 && self.bias == Bias::Free {
             Some(unidentified("two offers cannot give three parameters"))
-        } else if !choices.rows.iter().any(has_waits) {
+        } else if !choices.rows().any(has_waits) {
             Some(unidentified("the two rewards always have the same delay"))
         } else {
             None

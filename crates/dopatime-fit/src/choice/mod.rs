@@ -81,8 +81,12 @@ struct Models {
 }
 
 /// Whether this is the classic task, in which nobody has more than one offer.
-fn is_classic(sets: &[Choices]) -> bool {
-    sets.iter().all(|choices| choices.rows.len() < 2)
+fn is_classic<'a>(sets: impl IntoIterator<Item = &'a Analysis>) -> bool {
+    sets.into_iter().all(|set| {
+        let answered = set.rows.iter().filter(|row| row.response.is_some() && row.trials > 0);
+        let mut offers = answered.map(|row| &row.variables);
+        offers.next().is_none_or(|first| offers.all(|offer| offer == first))
+    })
 }
 
 fn choices_of<'a>(sets: impl IntoIterator<Item = &'a Analysis>) -> Result<Vec<Choices>, FitError> {
@@ -123,7 +127,7 @@ impl Fitter for Models {
         effort: &Effort,
     ) -> Result<Vec<Population>, FitError> {
         let choices = choices_of(cells.iter().copied())?;
-        let population = if is_classic(&choices) {
+        let population = if is_classic(cells.iter().copied()) {
             let counts = choices.iter().map(Choices::count).collect();
             Population::fit(Share, counts, design.clone(), effort)?
         } else {
@@ -136,8 +140,7 @@ impl Fitter for Models {
     fn notes(&self, analyses: &[Analysis]) -> Vec<String> {
         let note = "each set has one offer, which measures p_large and cannot give a discount rate or tell \
                     the models apart; that takes varied rewards or delays";
-        let is_classic = choices_of(analyses).is_ok_and(|sets| is_classic(&sets));
-        Vec::from_iter(is_classic.then(|| note.into()))
+        Vec::from_iter(is_classic(analyses).then(|| note.into()))
     }
 }
 

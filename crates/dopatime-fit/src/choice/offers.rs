@@ -1,6 +1,9 @@
 //! A subject's choices, and what they show before any model is fitted.
 
+use std::sync::Arc;
+
 use dopatime_infer::{Observed, Summary};
+use dopatime_math::doubles::Column;
 use dopatime_tasks::data::{DataError, Observation};
 
 use crate::FitError;
@@ -70,11 +73,50 @@ pub(super) struct Offered {
     pub count: Count,
 }
 
+/// One side of each offer.
+#[derive(Debug, PartialEq)]
+pub(super) struct Rewards {
+    pub sizes: Column,
+    pub delays: Column,
+    /// Whether every delay is 0, as the small reward's usually is.
+    pub are_immediate: bool,
+}
+
+impl Rewards {
+    fn new(offers: &[Offer], size: fn(&Offer) -> f64, delay: fn(&Offer) -> f64) -> Self {
+        Self {
+            sizes: Column::new(offers.iter().map(size), 0.0),
+            delays: Column::new(offers.iter().map(delay), 0.0),
+            are_immediate: offers.iter().all(|offer| delay(offer) == 0.0),
+        }
+    }
+}
+
+/// The distinct offers that a subject had, which all resamples of its choices share.
+#[derive(Debug, PartialEq)]
+pub(super) struct Offers {
+    pub large: Rewards,
+    pub small: Rewards,
+    /// How often each was made.
+    pub trials: Column,
+}
+
+impl Offers {
+    pub fn new(offers: &[Offer], trials: impl IntoIterator<Item = f64>) -> Self {
+        Self {
+            large: Rewards::new(offers, |offer| offer.large_reward, |offer| offer.large_delay),
+            small: Rewards::new(offers, |offer| offer.small_reward, |offer| offer.small_delay),
+            trials: Column::new(trials, 0.0),
+        }
+    }
+}
+
 /// The choices of the large reward at each offer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choices {
     /// From the shortest large delay to the longest.
-    pub(super) rows: Vec<Offered>,
+    pub(super) offers: Arc<Offers>,
+    pub(super) large: Column,
 }
 
 impl Choices {
@@ -100,7 +142,25 @@ impl Choices {
             }
             is_same
         });
-        Ok(Self { rows })
+        let offers: Vec<Offer> = rows.iter().map(|row| row.offer).collect();
+        Ok(Self {
+            offers: Arc::new(Offers::new(&offers, rows.iter().map(|row| row.count.total))),
+            large: Column::new(rows.iter().map(|row| row.count.large), 0.0),
+        })
+    }
+
+    /// Each distinct offer, with its choices.
+    pub(super) fn rows(&self) -> impl ExactSizeIterator<Item = Offered> {
+        let Offers { large, small, trials } = &*self.offers;
+        (0..trials.len()).map(move |place| Offered {
+            offer: Offer {
+                large_delay: large.delays[place],
+                large_reward: large.sizes[place],
+                small_delay: small.delays[place],
+                small_reward: small.sizes[place],
+            },
+            count: Count { large: self.large[place], total: trials[place] },
+        })
     }
 
     pub(super) fn from_rows(rows: &[Observation]) -> Result<Self, FitError> {
@@ -118,15 +178,13 @@ impl Choices {
     /// The choices at all its offers.
     pub(super) fn count(&self) -> Count {
         let mut count = Count::default();
-        self.rows.iter().for_each(|row| count.add(row.count));
+        self.rows().for_each(|row| count.add(row.count));
         count
     }
 
     /// The same offers and trials, with other numbers of `large` choices.
     pub(super) fn with_large(&self, large: impl Iterator<Item = f64>) -> Self {
-        let row =
-            |(row, large): (&Offered, f64)| Offered { count: Count { large, ..row.count }, ..*row };
-        Self { rows: self.rows.iter().zip(large).map(row).collect() }
+        Self { offers: self.offers.clone(), large: Column::new(large, 0.0) }
     }
 
     /// The share of large choices at each delay of the large reward.
@@ -151,7 +209,7 @@ impl Choices {
 
 /// A `group`'s share of large choices at each `value` of its offers, or at the mean of neighbours.
 fn pooled_by(group: &[&Choices], value: fn(Offer) -> f64) -> Vec<Observed> {
-    let rows = group.iter().flat_map(|choices| &choices.rows);
+    let rows = group.iter().flat_map(|choices| choices.rows());
     let mut rows: Vec<(f64, Count)> = rows.map(|row| (value(row.offer), row.count)).collect();
     rows.sort_by(|(first, _), (second, _)| first.total_cmp(second));
     rows.dedup_by(|(next, more), (kept, count)| {

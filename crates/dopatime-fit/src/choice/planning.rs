@@ -11,10 +11,10 @@ use dopatime_tasks::data::{Observation, Observations};
 use dopatime_tasks::{Batch, ChoiceDelay, ChoiceDelayParams, Model};
 
 use super::chooser::Chooser;
-use super::offers::Count;
 use super::{Offer, Shape};
 use crate::FitError;
 use crate::planning::{Planning, SimulatedSet, Source, TrueValue};
+use crate::successes::Successes;
 
 /// The offers' extra waits for the large reward, as multiples of the experiment's own. The first get
 /// any trials that are left over.
@@ -73,8 +73,7 @@ impl Planning for ChoicePlanning {
                 let task = source.cell.settings.task();
                 options.with_context(|context| task.simulate(&batch, context))?[0].hits[0].into()
             } else {
-                let count = Count { large: 0.0, total: trials.into() };
-                count.draw(chooser.p_large(shape, offer), &mut key.rng(0))
+                Successes::new(trials.into(), chooser.p_large(shape, offer)).draw(&mut key.rng(0))
             };
             rows.push(Observation {
                 variables: offer.variables().into_iter().collect(),

@@ -5,10 +5,9 @@ use dopatime_infer::{
     Effort, Estimate, LEAST_EXPECTED, Likelihood, Link, Parameter, Score, Term, log_term,
 };
 use dopatime_math::Stream;
-use rand::RngExt;
-use rand_distr::Binomial;
 
 use super::offers::Count;
+use crate::successes::Successes;
 
 /// Many children always wait, so the prior is wide.
 const P_LARGE: Parameter =
@@ -40,14 +39,6 @@ impl Count {
             count: count as u64,
         })
     }
-
-    /// The large choices in as many new trials.
-    pub fn draw(self, p_large: f64, rng: &mut Stream) -> f64 {
-        if self.total == 1.0 {
-            return f64::from(rng.random::<f64>() < p_large);
-        }
-        rng.sample(Binomial::new(self.total as u64, p_large).expect("it is a chance")) as f64
-    }
 }
 
 /// A subject who takes the large reward with the same chance on every trial.
@@ -74,7 +65,8 @@ impl Likelihood<1> for Share {
     }
 
     fn generator(&self, [p_large]: [f64; 1], like: &Count) -> impl Fn(&mut Stream) -> Count + Sync {
-        move |rng| Count { large: like.draw(p_large, rng), ..*like }
+        let large = Successes::new(like.total as u64, p_large);
+        move |rng| Count { large: large.draw(rng), ..*like }
     }
 
     fn terms(&self, [p_large]: [f64; 1], count: &Count) -> Vec<Term> {

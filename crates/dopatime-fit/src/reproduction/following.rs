@@ -122,7 +122,7 @@ impl Responder {
         let like = Reproductions::new(order.iter().map(|&place| (targets[place], 1.0)));
         let like = like.expect("the targets were checked");
         let made = self.model.generator(self.at, &like)(&mut rng);
-        let logs = made.responses.iter().map(|response| response.map(|response| response.log));
+        let logs = made.log_responses();
         let trial = |(place, log): (usize, Option<f64>)| {
             let ratio = log.map_or(WILDEST, f64::exp) / targets[place];
             Trial { place, ratio: ratio.clamp(WILDEST.recip(), WILDEST) }

@@ -20,6 +20,7 @@ mod likelihood;
 mod measures;
 mod models;
 mod planning;
+mod reproducer;
 mod tables;
 mod trials;
 mod wording;

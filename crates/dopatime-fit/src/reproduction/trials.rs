@@ -1,10 +1,10 @@
 //! A subject's trials, in the order of testing and in the form that the models need.
 
-use std::f64::consts::FRAC_1_PI;
 use std::sync::Arc;
 
 use dopatime_infer::stats::{Moments, Sample};
 use dopatime_infer::{Observed, Summary};
+use dopatime_math::doubles::Column;
 use dopatime_tasks::data::{DataError, Observation};
 
 use super::measures::Keep;
@@ -20,21 +20,18 @@ pub(super) fn check_target(target: f64) -> Result<(), DataError> {
     Err(DataError(format!("a target must be above 0 and at most 1e12, but is {target}")))
 }
 
-/// What is shown on one trial.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Shown {
-    pub target: f64,
-    pub log_target: f64,
-    /// The target's place in [`Schedule::targets`].
-    pub place: usize,
-    /// Whether it starts a sitting, so that there is no memory of earlier targets.
-    pub is_first: bool,
-}
-
-/// All that is shown to a subject.
+/// All that is shown to a subject, which all resamples of its responses share.
 #[derive(Debug)]
 pub(super) struct Schedule {
-    pub shown: Vec<Shown>,
+    /// Each trial's target t.
+    pub shown: Column,
+    /// 1 for each trial that follows another in its sitting, and 0 for one with no memory before it.
+    pub follows: Column,
+    /// Each trial's ln t.
+    pub log_targets: Column,
+    /// 1 for each trial that has a response, and else 0. A target with none was still seen, and moves
+    /// memory.
+    pub answered: Column,
     /// The distinct targets, from the shortest.
     pub targets: Vec<f64>,
     /// μ, the mean of the trials' log targets.
@@ -55,40 +52,51 @@ impl Schedule {
         targets.sort_by(f64::total_cmp);
         targets.dedup();
 
-        let mut shown = Vec::with_capacity(rows.len());
         let mut session = None;
-        for (row, target) in rows.iter().zip(in_order) {
-            shown.push(Shown {
-                target,
-                log_target: target.ln(),
-                place: targets.partition_point(|&other| other < target),
-                is_first: session.replace(row.session) != Some(row.session),
-            });
-        }
-        let logs: Moments = shown.iter().map(|shown| shown.log_target).collect();
-        let squares: f64 = shown.iter().map(|shown| (shown.log_target - logs.mean).powi(2)).sum();
-        let log_variance = squares / logs.count.max(1.0);
-        Ok(Self { shown, targets, log_mean: logs.mean, log_variance })
+        let follows =
+            rows.iter().map(|row| (session.replace(row.session) == Some(row.session)).into());
+        let log_targets = Column::new(in_order.iter().map(|target| target.ln()), 0.0);
+        let logs: Moments = log_targets.iter().copied().collect();
+        let squares: f64 = log_targets.iter().map(|log| (log - logs.mean).powi(2)).sum();
+        Ok(Self {
+            shown: Column::new(in_order, 1.0),
+            follows: Column::new(follows, 0.0),
+            log_targets,
+            answered: Column::new(rows.iter().map(|row| log_response(row).is_some().into()), 0.0),
+            targets,
+            log_mean: logs.mean,
+            log_variance: squares / logs.count.max(1.0),
+        })
+    }
+
+    /// The place of one of its targets among the distinct ones.
+    pub fn place(&self, target: f64) -> usize {
+        self.targets.partition_point(|&other| other < target)
     }
 }
 
-/// A response above 0.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Response {
+/// ln r, if there is a response above 0.
+fn log_response(row: &Observation) -> Option<f64> {
+    row.response.map(f64::ln).filter(|log| log.is_finite())
+}
+
+/// A trial that has a response.
+pub(super) struct Answered {
+    /// Its place in the order of testing.
+    pub trial: usize,
+    pub target: f64,
     /// ln r.
     pub log: f64,
-    /// The density of ln r in a lapse, which is Cauchy about μ.
-    pub lapse_density: f64,
+    /// ln(r / t).
+    pub log_ratio: f64,
 }
 
 /// One subject's targets and responses, in the order of testing.
 #[derive(Clone, Debug)]
 pub struct Reproductions {
     pub(super) schedule: Arc<Schedule>,
-    /// One for each trial. A target with no response was still seen, and moves memory.
-    pub(super) responses: Vec<Option<Response>>,
-    /// The sum of ln r, which turns the likelihood of the logarithms into that of the responses.
-    pub(super) log_sum: f64,
+    /// Each trial's ln r. It is finite, but means nothing, where there is no response.
+    pub(super) logs: Column,
 }
 
 impl Reproductions {
@@ -104,40 +112,35 @@ impl Reproductions {
     }
 
     pub(super) fn from_rows(rows: &[Observation]) -> Result<Self, FitError> {
-        let logs = rows.iter().map(|row| row.response.map(f64::ln));
-        Ok(Self::from_logs(Arc::new(Schedule::new(rows)?), logs))
+        let logs = rows.iter().map(|row| log_response(row).unwrap_or(0.0));
+        Ok(Self { schedule: Arc::new(Schedule::new(rows)?), logs: Column::new(logs, 0.0) })
     }
 
-    pub(super) fn from_logs(
-        schedule: Arc<Schedule>,
-        logs: impl Iterator<Item = Option<f64>>,
-    ) -> Self {
-        let response = |log: f64| {
-            let lapse_density = FRAC_1_PI / (1.0 + (log - schedule.log_mean).powi(2));
-            log.is_finite().then_some(Response { log, lapse_density })
-        };
-        let responses: Vec<_> = logs.map(|log| log.and_then(response)).collect();
-        let log_sum = responses.iter().flatten().map(|response| response.log).sum();
-        Self { schedule, responses, log_sum }
+    /// Each trial's ln r, if it has a response.
+    pub(super) fn log_responses(&self) -> impl Iterator<Item = Option<f64>> {
+        let trials = self.logs.iter().zip(self.schedule.answered.iter());
+        trials.map(|(&log, &answered)| (answered > 0.0).then_some(log))
     }
 
     /// The trials that have a response.
-    pub(super) fn answered(&self) -> impl Iterator<Item = (&Shown, Response)> {
-        let all = self.schedule.shown.iter().zip(&self.responses);
-        all.filter_map(|(shown, &response)| Some((shown, response?)))
+    pub(super) fn answered(&self) -> impl Iterator<Item = Answered> {
+        self.log_responses().enumerate().filter_map(|(trial, log)| {
+            let log = log?;
+            let log_ratio = log - self.schedule.log_targets[trial];
+            Some(Answered { trial, target: self.schedule.shown[trial], log, log_ratio })
+        })
     }
 
     /// The median of ln(r / t). There must be a response.
     pub(super) fn median_log_ratio(&self) -> f64 {
-        let logs = self.answered().map(|(shown, response)| response.log - shown.log_target);
-        Sample::from_iter(logs).quantile(0.5)
+        Sample::from_iter(self.answered().map(|trial| trial.log_ratio)).quantile(0.5)
     }
 
     /// The median response to each target that has any.
     pub fn observed(&self) -> Vec<Observed> {
         let mut by_target = vec![Vec::new(); self.schedule.targets.len()];
-        for (shown, response) in self.answered() {
-            by_target[shown.place].push(response.log);
+        for Answered { target, log, .. } in self.answered() {
+            by_target[self.schedule.place(target)].push(log);
         }
         let mut points = Vec::new();
         for (&target, logs) in self.schedule.targets.iter().zip(by_target) {
@@ -161,10 +164,11 @@ impl Reproductions {
         let shortest: Vec<f64> = targets.into_iter().step_by(pooled).collect();
 
         let mut ratios = vec![Moments::default(); shortest.len()];
-        for (shown, response) in group.iter().flat_map(|trials| trials.answered()) {
-            let ratio = (response.log - shown.log_target).exp();
+        for Answered { target, log_ratio, .. } in group.iter().flat_map(|trials| trials.answered())
+        {
+            let ratio = log_ratio.exp();
             if Keep::USUAL.holds(1.0, ratio) {
-                ratios[shortest.partition_point(|&other| other <= shown.target) - 1].push(ratio);
+                ratios[shortest.partition_point(|&other| other <= target) - 1].push(ratio);
             }
         }
 

@@ -1,6 +1,6 @@
-use dopatime_fit::bisection::{Counts, Curve, Lapse, Shape};
+use dopatime_fit::bisection::{Counts, Curve, Lapse, Psychometric, Shape};
 use dopatime_fit::{Effort, Fit, Status};
-use dopatime_math::{Key, Stream};
+use dopatime_math::{Key, Stream, logistic, normal_cdf};
 use rand::RngExt;
 use rand_distr::Binomial;
 use rayon::prelude::*;
@@ -162,4 +162,71 @@ fn subjects_who_cannot_be_fitted_are_told_apart_and_get_no_interval() {
 fn a_poor_fit_has_a_small_p() {
     assert!(fit([0, 1, 6, 13, 18, 20, 20]).value("p_fit").unwrap() > 0.1);
     assert!(fit([0, 1, 14, 6, 18, 20, 20]).value("p_fit").unwrap() < 0.02);
+}
+
+/// Each shape's F(t) straight from its equation, one number at a time.
+fn transcription(shape: Shape, t: f64, m: f64, s: f64) -> f64 {
+    match shape {
+        Shape::Accumulator => statrs::function::gamma::gamma_ur(1.0 / (s * s), m / (s * s * t)),
+        Shape::ScalarGaussian => normal_cdf((t - m) / (s * t)),
+        Shape::Diffusion => {
+            let scale = (m / t).sqrt() / s;
+            normal_cdf(scale * (t / m - 1.0))
+                + (2.0 / (s * s)).exp() * normal_cdf(-scale * (t / m + 1.0))
+        }
+        Shape::LogGaussian => normal_cdf((t / m).ln() / s),
+        Shape::Gaussian => normal_cdf((t - m) / (s * m)),
+        Shape::Logistic => logistic(std::f64::consts::PI * (t - m) / (3_f64.sqrt() * s * m)),
+    }
+}
+
+#[test]
+fn likelihoods_are_their_equations() {
+    // Two whole blocks of durations, and part of a third.
+    let rows: Vec<_> =
+        (0..19).map(|step| (200.0 + 35.0 * step as f64, step / 2, 9 + step % 3)).collect();
+    let data = Counts::new(rows.clone()).unwrap();
+    for shape in Shape::ALL {
+        for cv in [0.08, 0.25, 1.5] {
+            let term = |&(t, long, total): &(f64, u64, u64)| {
+                let p = 0.001 + 0.998 * transcription(shape, t, 480.0, cv);
+                long as f64 * p.ln() + (total - long) as f64 * (1.0 - p).ln()
+            };
+            let expected: f64 = rows.iter().map(term).sum();
+            let found = Curve::new(shape, 480.0, cv, 0.002).unwrap().log_likelihood(&data);
+            assert!((found - expected).abs() < 1e-8, "{shape:?} {cv}: {found} {expected}");
+            let model = Psychometric::new(shape, Lapse::Free, [&data]).unwrap();
+            crate::assert_gradient(&model, [480_f64.ln(), cv.ln(), 0.002], &data);
+        }
+    }
+}
+
+/// The trials of [`counts`] one by one, with durations that were measured to within 1%.
+fn measured(long: [u64; 7], trials: u64) -> Counts {
+    let rng = &mut Key::new(3).rng(0);
+    let mut rows = Vec::new();
+    for (t, long) in DURATIONS.into_iter().zip(long) {
+        for trial in 0..trials {
+            rows.push((t * rng.random_range(0.99..1.01), u64::from(trial < long), 1));
+        }
+    }
+    Counts::new(rows).unwrap()
+}
+
+#[test]
+fn measured_durations_give_the_intervals_and_the_test_of_nominal_ones() {
+    let effort = Effort { resamples: 4000, ..Effort::default() };
+    let fit = |data: Counts| data.fit(Shape::LogGaussian, Lapse::Free, &effort).unwrap();
+    let long = [1, 4, 13, 24, 33, 38, 39];
+    let nominal = fit(counts(long, 40, 1.0));
+    let by_trial = fit(measured(long, 40));
+    for name in ["bisection_point", "weber_ratio"] {
+        let [(low, high), (own_low, own_high)] =
+            [&nominal, &by_trial].map(|fit| fit.estimate(name).unwrap().interval.unwrap());
+        // The difference between two ends has a standard error of about 2% of the width.
+        let miss = (own_low - low).abs().max((own_high - high).abs());
+        assert!(miss < 0.08 * (high - low), "{name}: {nominal:?} {by_trial:?}");
+    }
+    assert!(by_trial.value("p_fit").unwrap() > 0.1);
+    assert!(fit(measured([0, 2, 28, 12, 36, 40, 40], 40)).value("p_fit").unwrap() < 0.02);
 }

@@ -3,7 +3,8 @@ use std::f64::consts::{PI, TAU};
 use dopatime_fit::infer::Likelihood;
 use dopatime_fit::infer::math::Key;
 use dopatime_fit::reproduction::{LogNormal, Reproductions, Shape};
-use dopatime_fit::{Effort, Status};
+use dopatime_fit::{Effort, FitTask, Status};
+use dopatime_tasks::data::{Observation, Observations};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -133,4 +134,40 @@ fn data_that_cannot_be_fitted_say_why() {
     assert!(status(Shape::Scalar, |(t, r)| (t, -r), 40).starts_with("no trials"));
     assert!(status(Shape::Scalar, |trial| trial, 3).starts_with("too few"));
     assert!(Reproductions::new([(0.0, 1.0)]).is_err());
+}
+
+#[test]
+fn memory_starts_afresh_in_each_session() {
+    // Each session has the same targets, so that both have the μ and v of the whole.
+    let mut first = observer(5, 21);
+    let mut second: Vec<_> = first.iter().rev().copied().collect();
+    for trials in [&mut first, &mut second] {
+        let (mut memory, _) = trials[0];
+        for (target, response) in trials {
+            memory += 0.5 * (*target - memory);
+            *response = memory * (*response / *target).powf(0.3);
+        }
+    }
+    let mut rows = Vec::new();
+    for (session, trials) in [(0, &first), (1, &second)] {
+        rows.extend(trials.iter().map(|&(target, response)| Observation {
+            variables: [target].into_iter().collect(),
+            response: Some(response),
+            trials: 1,
+            session,
+        }));
+    }
+    let task = FitTask::named("time-reproduction").unwrap();
+    let fitter = task.fitter(&["accumulator".into()], &Default::default(), 1).unwrap();
+    let fit = fitter.analyse(&Observations::Rows(rows), &Effort::minimal()).unwrap().fits.remove(0);
+
+    let best = ["gain", "cv", "memory_rate", "lapse"].map(|name| fit.value(name).unwrap());
+    let both = |rate: f64| {
+        let [gain, cv, _, lapse] = best;
+        let session = |trials| transcription(Shape::Accumulator, trials, [gain, cv, rate, lapse]);
+        session(&first) + session(&second)
+    };
+    let rate = fit.value("memory_rate").unwrap();
+    assert!((fit.log_likelihood.unwrap() - both(rate)).abs() < 1e-8);
+    assert!(both(rate - 1e-4).max(both(rate + 1e-4)) < both(rate));
 }

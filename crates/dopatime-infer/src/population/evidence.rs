@@ -58,12 +58,12 @@ pub(super) fn best(cells: &dyn Cells, design: &Design, cancel: Cancel) -> Result
     let start = DVector::from_fn(places.len(), |place, _| if place < effects { 0.0 } else { 0.25 });
 
     // Laplace's approximation costs next to nothing, and comes close.
-    let rough = Tolerance { gain: 0.1, noise: 0.0 };
+    let rough = Tolerance::of(0.1);
     let (mut at, _) = ascend(start, &bounds, rough, |at| search.quadratic(at).0);
     at.rows_range_mut(effects..).apply(|variance| *variance = variance.max(0.01));
 
     let noise = 0.02 + 5e-4 * design.cell_count() as f64;
-    let (at, _) = ascend(at, &bounds, Tolerance { gain: 0.01, noise }, |at| {
+    let (at, _) = ascend(at, &bounds, Tolerance { noise, ..Tolerance::of(0.01) }, |at| {
         search.refine(at, cancel);
         search.quadratic(at).0
     });

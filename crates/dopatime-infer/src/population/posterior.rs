@@ -15,7 +15,7 @@ use crate::{Estimate, Link, Status};
 const AS_THE_PRIOR: f64 = 0.75;
 
 /// Draws from the posterior.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Draws {
     pub values: Vec<Values>,
     /// For some of the draws, each cell's scores.

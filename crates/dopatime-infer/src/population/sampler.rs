@@ -23,6 +23,8 @@ const AGREEMENT: f64 = 1.01;
 const ENOUGH_DRAWS: f64 = 800.0;
 /// So rare a divergence cannot move a 95% interval.
 const TRANSITIONS_PER_DIVERGENCE: usize = 1000;
+/// Chains with an R-hat under this have found the same posterior, and are only short.
+const NEAR_AGREEMENT: f64 = 1.05;
 /// The bounds on trying harder.
 const ATTEMPTS: u64 = 3;
 const MOST_THINNING: usize = 12;
@@ -43,9 +45,12 @@ impl Attempt {
     const FIRST: Self = Self { warmup: 200, acceptance: 0.8, thinning: 1 };
 
     /// The next, after this one had these `faults`. Divergences call for smaller steps, and chains
-    /// that disagree for more of them.
+    /// that disagree for more of them. Chains that start again have a longer warm-up.
     fn after(self, faults: &Faults) -> Self {
-        let mut next = Self { warmup: 2 * self.warmup, ..self };
+        let mut next = self;
+        if !faults.are_slight() {
+            next.warmup *= 2;
+        }
         if faults.diverges {
             next.acceptance = 1.0 - (1.0 - self.acceptance) / 3.0;
         }
@@ -106,49 +111,87 @@ impl CpuLogpFunc for Target<'_> {
     }
 }
 
-/// One chain's draws, unless it failed or was stopped.
-fn chain(density: &Density, attempt: Attempt, effort: &Effort, mut rng: Stream) -> Option<Draws> {
+/// A chain that has been run.
+struct Run {
+    draws: Draws,
+    /// The transitions that it made after its warm-up.
+    transitions: usize,
+    last_position: Vec<f64>,
+}
+
+/// So many of some `items`, evenly spread.
+fn thinned<T: Clone>(items: &[T], count: usize) -> Vec<T> {
+    (0..count).map(|place| items[place * items.len() / count].clone()).collect()
+}
+
+/// Runs one chain, or goes on with an `earlier` one. There is none if it failed or was stopped.
+fn chain(
+    density: &Density,
+    attempt: Attempt,
+    earlier: Option<&Run>,
+    effort: &Effort,
+    mut rng: Stream,
+) -> Option<Run> {
     let draws = effort.draws.clamp(MIN_DRAWS, MAX_DRAWS) as usize;
     let mut settings =
         DiagNutsSettings { num_tune: attempt.warmup, maxdepth: 9, ..Default::default() };
     settings.adapt_options.step_size_settings.target_accept = attempt.acceptance;
     let target = Target { density: density.clone(), cancel: effort.cancel };
     let mut sampler = settings.new_chain(0, CpuMath::new(target), &mut rng).ok()?;
-    (0..STARTS)
-        .find(|_| sampler.set_position(&density.start(|| rng.sample(StandardNormal))).is_ok())?;
+    let mut start = || match earlier {
+        Some(earlier) => earlier.last_position.clone(),
+        None => density.start(|| rng.sample(StandardNormal)),
+    };
+    (0..STARTS).find(|_| sampler.set_position(&start()).is_ok())?;
     for _ in 0..attempt.warmup {
         sampler.draw().ok()?;
     }
 
     let mut density = density.clone();
-    let mut kept = Draws::default();
-    let cell_thinning = (CHAINS * draws).div_ceil(density.cell_draws());
-    for step in 0..draws * attempt.thinning {
-        let (position, progress) = sampler.draw().ok()?;
-        kept.divergences += usize::from(progress.diverging);
-        if step % attempt.thinning == 0 {
-            kept.values.push(density.values(&position));
-        }
-        if step % (attempt.thinning * cell_thinning) == 0 {
-            kept.cell_scores.push(density.cell_scores(&position));
-        }
+    let cell_thinning = attempt.thinning * (CHAINS * draws).div_ceil(density.cell_draws());
+    let mut run = Run { draws: Draws::default(), transitions: 0, last_position: Vec::new() };
+    if let Some(earlier) = earlier {
+        let Draws { values, cell_scores, divergences } = &earlier.draws;
+        run.transitions = earlier.transitions;
+        run.draws = Draws {
+            values: thinned(values, run.transitions.div_ceil(attempt.thinning)),
+            cell_scores: thinned(cell_scores, run.transitions.div_ceil(cell_thinning)),
+            divergences: *divergences,
+        };
     }
-    Some(kept)
+    while run.transitions < draws * attempt.thinning {
+        let (position, progress) = sampler.draw().ok()?;
+        run.draws.divergences += usize::from(progress.diverging);
+        if run.transitions.is_multiple_of(attempt.thinning) {
+            run.draws.values.push(density.values(&position));
+        }
+        if run.transitions.is_multiple_of(cell_thinning) {
+            run.draws.cell_scores.push(density.cell_scores(&position));
+        }
+        run.transitions += 1;
+        run.last_position = position.into();
+    }
+    Some(run)
 }
 
-/// The same for a `population`, by Gibbs sampling where that suits it.
+/// The same for a `population`, by Gibbs sampling where that suits it. That is so cheap that it
+/// always starts afresh.
 fn any_chain(
     population: &Population,
     density: &Density,
     attempt: Attempt,
+    earlier: Option<&Run>,
     effort: &Effort,
     mut rng: Stream,
-) -> Option<Draws> {
-    let Some(readings) = &population.readings else { return chain(density, attempt, effort, rng) };
+) -> Option<Run> {
+    let Some(readings) = &population.readings else {
+        return chain(density, attempt, earlier, effort, rng);
+    };
     let draws = effort.draws.clamp(MIN_DRAWS, MAX_DRAWS) as usize;
     let cell_thinning = (CHAINS * draws).div_ceil(density.cell_draws());
     let chain = gibbs::Chain::new(&population.design, readings, &mut rng);
-    chain.run(draws, attempt.thinning, cell_thinning, effort.cancel, &mut rng)
+    let kept = chain.run(draws, attempt.thinning, cell_thinning, effort.cancel, &mut rng)?;
+    Some(Run { draws: kept, transitions: draws * attempt.thinning, last_position: Vec::new() })
 }
 
 /// The diagnostics of one attempt.
@@ -170,6 +213,11 @@ impl Faults {
             divergences,
             diverges: divergences * TRANSITIONS_PER_DIVERGENCE > transitions,
         }
+    }
+
+    /// Whether the chains' draws are worth keeping, and adding to.
+    fn are_slight(&self) -> bool {
+        !self.diverges && self.r_hat < NEAR_AGREEMENT
     }
 
     fn status(&self) -> Status {
@@ -196,22 +244,29 @@ pub(super) fn sample(
     let mut posterior = Posterior::at_best(population);
     posterior.status = Status::doubtful("not converged: the sampler could not start");
     let mut attempt = Attempt::FIRST;
+    let mut earlier: Vec<Run> = Vec::new();
     for number in 0..ATTEMPTS {
         let key = effort.key.named("chain").with(number);
-        let run = |chain| any_chain(population, &density, attempt, effort, key.rng(chain));
-        let chains: Option<Vec<Draws>> =
-            (0..CHAINS as u32).into_par_iter().with_max_len(1).map(run).collect();
+        let run = |place: usize| {
+            let rng = key.rng(place as u32);
+            any_chain(population, &density, attempt, earlier.get(place), effort, rng)
+        };
+        let runs: Option<Vec<Run>> = (0..CHAINS).into_par_iter().with_max_len(1).map(run).collect();
         effort.cancel.check()?;
-        let Some(chains) = chains else { continue };
-        let divergences = chains.iter().map(|chain| chain.divergences).sum();
-        let draws: usize = chains.iter().map(|chain| chain.values.len()).sum();
+        let Some(runs) = runs else { continue };
+        let divergences = runs.iter().map(|run| run.draws.divergences).sum();
+        let transitions = runs.iter().map(|run| run.transitions).sum();
+        let chains = runs.iter().map(|run| run.draws.clone()).collect();
         posterior = Posterior::from_chains(population, chains);
-        let faults = Faults::of(&posterior, divergences, draws * attempt.thinning);
+        let faults = Faults::of(&posterior, divergences, transitions);
         posterior.status = faults.status();
         if posterior.status == Status::Ok || is_rejected()? {
             break;
         }
-        attempt = attempt.after(&faults);
+        let next = attempt.after(&faults);
+        let goes_on = faults.are_slight() && next.thinning > attempt.thinning;
+        earlier = if goes_on { runs } else { Vec::new() };
+        attempt = next;
     }
     Ok(posterior)
 }

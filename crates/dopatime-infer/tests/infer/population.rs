@@ -250,3 +250,17 @@ fn a_shape_that_the_model_cannot_make_is_a_misfit() {
     let bent = check(vec![[3.0, 10.0, 4.0]; 30]);
     assert!(bent.p_fit().unwrap() < 0.01 && bent.misfit().unwrap().summary.contains("dose 1"));
 }
+
+#[test]
+fn short_chains_that_go_on_keep_their_length_and_their_posterior() {
+    let population =
+        Population::fit(Logistic, logistic_data(8, 2, 1.0), paired(8), &Effort::default()).unwrap();
+    let long = population.posterior(&Effort::default()).unwrap();
+    let short = population.posterior(&Effort { draws: 101, ..Effort::default() }).unwrap();
+    for (long, short) in long.terms().iter().zip(short.terms()) {
+        assert_eq!(short.draws.len(), 4 * 101);
+        let [long, short] = [long, short].map(|term| Sample::from_iter(term.draws.iter().copied()));
+        // With 300 effective draws, the standard error is 0.06 SDs.
+        assert!((long.mean() - short.mean()).abs() < 0.25 * long.sd());
+    }
+}

@@ -61,8 +61,8 @@ fn intervals_cover_the_networks_values() {
     lab.write("data.csv", lab.ok(&format!("{simulate} --table trials")));
     let fits = lab
         .table("fit time-reproduction data.csv --by subject --model accumulator --bootstrap 200");
-    // The network's gain and cv have no closed form. These are from a fit to 60,000 of its trials.
-    for (name, truth) in [("memory_rate", 0.3), ("cv", 0.192), ("gain", 1.024)] {
+    // The network's own gain and cv are from the mean and variance of 120,000 of its responses.
+    for (name, truth) in [("memory_rate", 0.3), ("cv", 0.1945), ("gain", 1.026)] {
         let covers = |fit: &&crate::Row| {
             fit["status"] == "ok"
                 && number(fit, &format!("{name}_low")) < truth
@@ -71,6 +71,20 @@ fn intervals_cover_the_networks_values() {
         // 93% of 300 is 279, with an SD of 4.4.
         assert!(fits.iter().filter(covers).count() > 265, "{name}");
     }
+}
+
+#[test]
+fn recovery_is_judged_against_the_cv_that_the_network_has() {
+    let lab = Lab::new();
+    // At so short a target, the responses' cv is 7% under the clock's 0.2.
+    let settings = "--set targets=12 --set trials=40000";
+    let simulated = lab.table(&format!("simulate time-reproduction {settings}")).remove(0);
+    lab.write("study.toml", "task = 'time-reproduction'\n[set]\ntargets = [11, 13]\ntrials = 5\n");
+    let rows = lab.table("recover study.toml --subjects 2 --bootstrap 0 --model accumulator");
+    let cv = rows.iter().find(|row| row["parameter"] == "cv").unwrap();
+    // With a memory rate of 1, the reading and the response each add as much variance.
+    let ratio = number(cv, "true_mean") * 2_f64.sqrt() / number(&simulated, "cv");
+    assert!((ratio - 1.0).abs() < 0.02, "{ratio}");
 }
 
 #[test]

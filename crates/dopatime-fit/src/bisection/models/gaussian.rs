@@ -1,5 +1,7 @@
 //! Φ((t − m) / (s·m)): noise of one size at every duration.
 
+use dopatime_math::doubles::prelude::*;
+
 use super::{Chance, Function, Quartile};
 
 pub(in crate::bisection) struct Gaussian {
@@ -12,11 +14,12 @@ impl Function for Gaussian {
     }
 
     #[inline(always)]
-    fn at(&self, ratio: f64) -> Chance {
-        Chance::normal((ratio - 1.0) / self.cv, ratio / self.cv)
+    fn at<S: Simd>(&self, ratio: Doubles<S>) -> Chance<S> {
+        let steepness = self.cv.recip();
+        Chance::normal((ratio - 1.0) * steepness, ratio * steepness)
     }
 
-    fn quartile(&self, quartile: Quartile) -> Option<f64> {
-        Some(1.0 + quartile.z * self.cv)
+    fn quartiles(&self) -> [Option<f64>; 3] {
+        Quartile::ALL.map(|quartile| Some(1.0 + quartile.z * self.cv))
     }
 }

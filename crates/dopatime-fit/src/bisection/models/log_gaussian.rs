@@ -1,5 +1,7 @@
 //! Φ(ln(t/m) / s): noise of one size on a logarithmic scale of time.
 
+use dopatime_math::doubles::prelude::*;
+
 use super::{Chance, Function, Quartile};
 
 pub(in crate::bisection) struct LogGaussian {
@@ -12,11 +14,12 @@ impl Function for LogGaussian {
     }
 
     #[inline(always)]
-    fn at(&self, ratio: f64) -> Chance {
-        Chance::normal(ratio.ln() / self.cv, self.cv.recip())
+    fn at<S: Simd>(&self, ratio: Doubles<S>) -> Chance<S> {
+        let steepness = Doubles::splat(ratio.simd, self.cv.recip());
+        Chance::normal(ratio.ln() * steepness, steepness)
     }
 
-    fn quartile(&self, quartile: Quartile) -> Option<f64> {
-        Some((quartile.z * self.cv).exp())
+    fn quartiles(&self) -> [Option<f64>; 3] {
+        Quartile::ALL.map(|quartile| Some((quartile.z * self.cv).exp()))
     }
 }

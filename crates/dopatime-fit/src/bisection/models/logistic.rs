@@ -1,5 +1,7 @@
 //! logistic(π(t − m) / (√3·s·m)): the logistic distribution with the SD s·m.
 
+use dopatime_math::doubles::prelude::*;
+
 use super::{Chance, Function, Quartile};
 
 /// The steepness at a standard deviation of 1: π/√3.
@@ -15,21 +17,18 @@ impl Function for Logistic {
     }
 
     #[inline(always)]
-    fn at(&self, ratio: f64) -> Chance {
-        let z = STEEPNESS * (ratio - 1.0) / self.cv;
-        let tail = dopatime_math::logistic(-z.abs());
-        let (long, short) = if z < 0.0 { (tail, 1.0 - tail) } else { (1.0 - tail, tail) };
-        let density = long * short;
-        Chance {
-            long,
-            short,
-            by_duration: density * STEEPNESS * ratio / self.cv,
-            by_cv: -density * z,
-        }
+    fn at<S: Simd>(&self, ratio: Doubles<S>) -> Chance<S> {
+        let steepness = STEEPNESS / self.cv;
+        let z = (ratio - 1.0) * steepness;
+        let odds_against = (-z.abs()).exp();
+        let tail = odds_against / (odds_against + 1.0);
+        Chance::symmetric(z, ratio * steepness, tail, tail * (1.0 - tail))
     }
 
-    fn quartile(&self, quartile: Quartile) -> Option<f64> {
-        let log_odds = (quartile.level / (1.0 - quartile.level)).ln();
-        Some(1.0 + log_odds / STEEPNESS * self.cv)
+    fn quartiles(&self) -> [Option<f64>; 3] {
+        Quartile::ALL.map(|quartile| {
+            let log_odds = (quartile.level / (1.0 - quartile.level)).ln();
+            Some(1.0 + log_odds / STEEPNESS * self.cv)
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! Φ((t − m) / (s·t)): noise in proportion to the duration. It never passes Φ(1/s).
 
+use dopatime_math::doubles::prelude::*;
+
 use super::{Chance, Function, Quartile};
 
 pub(in crate::bisection) struct ScalarGaussian {
@@ -12,12 +14,15 @@ impl Function for ScalarGaussian {
     }
 
     #[inline(always)]
-    fn at(&self, ratio: f64) -> Chance {
-        Chance::normal((1.0 - ratio.recip()) / self.cv, (ratio * self.cv).recip())
+    fn at<S: Simd>(&self, ratio: Doubles<S>) -> Chance<S> {
+        let steepness = (ratio * self.cv).recip();
+        Chance::normal((ratio - 1.0) * steepness, steepness)
     }
 
-    fn quartile(&self, quartile: Quartile) -> Option<f64> {
-        let remaining = 1.0 - quartile.z * self.cv;
-        (remaining > 0.0).then(|| remaining.recip())
+    fn quartiles(&self) -> [Option<f64>; 3] {
+        Quartile::ALL.map(|quartile| {
+            let remaining = 1.0 - quartile.z * self.cv;
+            (remaining > 0.0).then(|| remaining.recip())
+        })
     }
 }

@@ -3,6 +3,8 @@
 pub(super) mod exponential;
 pub(super) mod hyperbolic;
 
+use dopatime_math::doubles::prelude::*;
+
 use crate::registry::models;
 
 models! {
@@ -22,11 +24,11 @@ impl Shape {
     }
 }
 
-/// W at one delay.
-pub(super) struct Weight {
-    pub value: f64,
+/// W at each of a block of delays.
+pub(super) struct Weight<S: Simd> {
+    pub value: Doubles<S>,
     /// Its derivative by ln k.
-    pub by_rate: f64,
+    pub by_rate: Doubles<S>,
 }
 
 /// W as a function of kd.
@@ -34,5 +36,5 @@ pub(super) trait Discount {
     /// The kd at which W is ½.
     const HALVED_AT: f64;
 
-    fn weight(scaled_delay: f64) -> Weight;
+    fn weight<S: Simd>(scaled_delay: Doubles<S>) -> Weight<S>;
 }

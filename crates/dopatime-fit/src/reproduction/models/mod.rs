@@ -6,10 +6,11 @@ pub(super) mod scalar;
 
 use dopatime_infer::Parameter;
 use dopatime_math::Stream;
+use dopatime_math::doubles::prelude::*;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::trials::{Schedule, Shown};
+use super::trials::Schedule;
 use crate::registry::models;
 
 models! {
@@ -24,27 +25,21 @@ models! {
     }
 }
 
-/// A quantity, with its derivatives.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sloped {
-    pub value: f64,
+/// A quantity on each of a block of trials, with its derivatives.
+#[derive(Clone, Copy)]
+pub(super) struct Sloped<S: Simd> {
+    pub value: Doubles<S>,
     /// By ln `cv`.
-    pub by_cv: f64,
+    pub by_cv: Doubles<S>,
     /// By the coordinate of the model's [`PULL`](Model::PULL).
-    pub by_pull: f64,
+    pub by_pull: Doubles<S>,
 }
 
-impl Sloped {
-    pub fn constant(value: f64) -> Self {
-        Self { value, by_cv: 0.0, by_pull: 0.0 }
-    }
-}
-
-/// The distribution of ln r on one trial, at a gain of 1.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Prediction {
-    pub mean: Sloped,
-    pub variance: Sloped,
+/// The distribution of ln r on each of a block of trials, at a gain of 1.
+#[derive(Clone, Copy)]
+pub(super) struct Prediction<S: Simd> {
+    pub mean: Sloped<S>,
+    pub variance: Sloped<S>,
 }
 
 /// One subject, who is shown one target after another.
@@ -57,11 +52,24 @@ pub(super) trait Model {
 
     fn new(cv: f64, pull: f64, schedule: &Schedule) -> Self;
 
-    /// Takes in the next trial's target.
-    fn see(&mut self, shown: &Shown) -> Prediction;
+    /// Takes in the targets of the schedule's next `block` of trials.
+    fn see<S: Simd>(&mut self, simd: S, schedule: &Schedule, block: usize) -> Prediction<S>;
 
-    /// A standard normal error for the response to the target that was just seen.
-    fn error(&mut self, _shown: &Shown, rng: &mut Stream) -> f64 {
-        rng.sample(StandardNormal)
+    /// In place of [`see`](Self::see), takes in the next `block` of targets and draws a standard normal
+    /// error for the response to each.
+    #[inline(always)]
+    fn errors<S: Simd>(
+        &mut self,
+        simd: S,
+        _schedule: &Schedule,
+        _block: usize,
+        rng: &mut Stream,
+    ) -> Doubles<S> {
+        normals(simd, rng)
     }
+}
+
+#[inline(always)]
+fn normals<S: Simd>(simd: S, rng: &mut Stream) -> Doubles<S> {
+    Doubles::load_array(simd, std::array::from_fn(|_| rng.sample(StandardNormal)))
 }

@@ -6,15 +6,16 @@
 use std::f64::consts::{LN_2, LN_10};
 
 use dopatime_infer::{Link, Parameter};
+use dopatime_math::doubles::prelude::*;
 
-use super::{Model, Prediction, Schedule, Shown, Sloped};
+use super::{Model, Prediction, Schedule, Sloped};
 
 pub(in crate::reproduction) struct Observer {
     /// w.
     weight: f64,
-    /// μ.
-    prior_mean: f64,
-    variance: Sloped,
+    cv_squared: f64,
+    /// The variance that the reading passes on to the response, (w·`sensory_cv`)².
+    passed_on: f64,
 }
 
 impl Model for Observer {
@@ -35,23 +36,23 @@ impl Model for Observer {
     fn new(cv: f64, log_sensory_cv: f64, schedule: &Schedule) -> Self {
         let sensory_variance = (2.0 * log_sensory_cv).exp();
         let weight = schedule.log_variance / (schedule.log_variance + sensory_variance);
-        let passed_on = weight * weight * sensory_variance;
-        let variance = Sloped {
-            value: cv * cv + passed_on,
-            by_cv: 2.0 * cv * cv,
-            by_pull: 2.0 * passed_on * (2.0 * weight - 1.0),
-        };
-        Self { weight, prior_mean: schedule.log_mean, variance }
+        Self { weight, cv_squared: cv * cv, passed_on: weight * weight * sensory_variance }
     }
 
     #[inline(always)]
-    fn see(&mut self, shown: &Shown) -> Prediction {
-        let from_prior = self.weight * (shown.log_target - self.prior_mean);
+    fn see<S: Simd>(&mut self, simd: S, schedule: &Schedule, block: usize) -> Prediction<S> {
+        let Self { weight, cv_squared, passed_on } = *self;
+        let from_prior = weight * (schedule.log_targets.block(simd, block) - schedule.log_mean);
         let mean = Sloped {
-            value: self.prior_mean + from_prior,
-            by_cv: 0.0,
-            by_pull: -2.0 * (1.0 - self.weight) * from_prior,
+            value: schedule.log_mean + from_prior,
+            by_cv: Doubles::splat(simd, 0.0),
+            by_pull: -2.0 * (1.0 - weight) * from_prior,
         };
-        Prediction { mean, variance: self.variance }
+        let variance = Sloped {
+            value: Doubles::splat(simd, cv_squared + passed_on),
+            by_cv: Doubles::splat(simd, 2.0 * cv_squared),
+            by_pull: Doubles::splat(simd, 2.0 * passed_on * (2.0 * weight - 1.0)),
+        };
+        Prediction { mean, variance }
     }
 }

@@ -1,11 +1,12 @@
 //! ln r has the mean ln t and the variance cv².
 
 use dopatime_infer::{Link, Parameter};
+use dopatime_math::doubles::prelude::*;
 
-use super::{Model, Prediction, Schedule, Shown, Sloped};
+use super::{Model, Prediction, Schedule, Sloped};
 
 pub(in crate::reproduction) struct Scalar {
-    variance: Sloped,
+    variance: f64,
 }
 
 impl Model for Scalar {
@@ -22,11 +23,20 @@ impl Model for Scalar {
     }
 
     fn new(cv: f64, _: f64, _: &Schedule) -> Self {
-        Self { variance: Sloped { value: cv * cv, by_cv: 2.0 * cv * cv, by_pull: 0.0 } }
+        Self { variance: cv * cv }
     }
 
     #[inline(always)]
-    fn see(&mut self, shown: &Shown) -> Prediction {
-        Prediction { mean: Sloped::constant(shown.log_target), variance: self.variance }
+    fn see<S: Simd>(&mut self, simd: S, schedule: &Schedule, block: usize) -> Prediction<S> {
+        let zero = Doubles::splat(simd, 0.0);
+        let variance = Doubles::splat(simd, self.variance);
+        Prediction {
+            mean: Sloped {
+                value: schedule.log_targets.block(simd, block),
+                by_cv: zero,
+                by_pull: zero,
+            },
+            variance: Sloped { value: variance, by_cv: 2.0 * variance, by_pull: zero },
+        }
     }
 }
