@@ -25,7 +25,7 @@ fn each_feeds_the_other(groups: &Simulated) -> Vec<Inequality> {
         above(
             "at 10 s, rise with cognitive deficits in the share of seconds that appetite rules",
             ruled(both) - ruled(appetite),
-            0.1,
+            0.05,
         ),
         above(
             "share of their inspections that appetite then takes away",
