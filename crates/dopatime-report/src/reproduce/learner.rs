@@ -140,7 +140,7 @@ pub(super) fn errors_figure(run: Run) -> Result<Figure, Stopped> {
         "Practice trial with the large reward",
     );
     figure.heat = Some(HeatMap {
-        label: "Error, as a share of the trial's largest".into(),
+        label: "error, as a share of the trial's largest".into(),
         x: (0..scaled[0].len()).map(|second| second as f64).collect(),
         y: (1..=scaled.len()).map(|trial| trial as f64).collect(),
         values: scaled,

@@ -57,7 +57,7 @@ fn one_interval(run: Run) -> Result<([Figure; 2], [Claim; 2]), Stopped> {
         "figure-8-1",
         "Figure 8.1: learning an interval of 50 steps",
         "Training trial",
-        "Memory Sm / Ni (steps)",
+        "Memory (steps)",
     )
     .with(
         Series::line("exact mean, with 95% of runs", None, expected)
@@ -72,7 +72,7 @@ fn one_interval(run: Run) -> Result<([Figure; 2], [Claim; 2]), Stopped> {
     let times = run.table(&first, "responses")?.numbers("time");
     let single = Figure::new("figure-8-2", "Figure 8.2: one peak trial", TIME, "Response")
         .with(Series::line("one trial", 0, steps((1..=150).map(|step| times.contains(&step.into()).into()))).drawn(Style::Bars))
-        .with(Series::line("exact P(response)", None, exact(50, training[0][49][0])))
+        .with(Series::line("exact probability", None, exact(50, training[0][49][0])))
         .between(0.0, 1.05)
         .captioned("The first trial after the training in Figure 8.1, over the exact curve for that memory.");
 
@@ -120,7 +120,9 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
 
     let caption = "One run of 100 trials at each interval, over the exact curves for the memories that it learnt.";
     let start = |name, title, x| {
-        Figure::new(name, title, x, "P(response)").between(0.0, 1.0).captioned(caption)
+        Figure::new(name, title, x, "Probability of a response")
+            .between(0.0, 1.0)
+            .captioned(caption)
     };
     let mut absolute = start("figure-8-3", "Figure 8.3: three intervals", TIME);
     let mut scaled =

@@ -76,11 +76,11 @@ fn check_searches(lab: &Lab, searches: &[Row]) {
         [("state-regulation", 0.10, ""), ("cognitive-deficit", 0.05, "--set start_delay=3")];
     for (claim, expected, delay) in accounts {
         let search = searches.iter().find(|row| row["claim"] == claim).unwrap();
-        let found = number(search, "best found");
+        let found = number(search, "best");
         // A step of the grid moves the deficit by about 0.01.
         assert!((found - expected).abs() < 0.015, "{search:?}");
-        assert!(found < number(search, "with our first values"), "{search:?}");
-        assert_eq!(search["other tests pass"], "yes");
+        assert!(found < number(search, "at first"), "{search:?}");
+        assert_eq!(search["others pass"], "yes");
 
         let accuracy = |changes: &str| {
             let command = format!(
@@ -90,7 +90,7 @@ fn check_searches(lab: &Lab, searches: &[Row]) {
             );
             number(&lab.table(&command)[0], "accuracy")
         };
-        let changed = search["changed parameter"].replace(' ', "=");
+        let changed = search["changed"].replace(' ', "=");
         let deficit = accuracy("") - accuracy(&format!("--set {changed} {delay}"));
         // Each of the two deficits has a standard error of about 0.0012.
         assert!((found - deficit).abs() < 0.006, "{deficit}: {search:?}");

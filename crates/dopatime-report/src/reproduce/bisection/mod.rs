@@ -71,7 +71,7 @@ fn distribution(number: u32, name: &str, steps: u32, readings: &[f64]) -> Figure
     let mut figure = Figure::new(
         format!("figure-9-{number}"),
         title,
-        "Reading Sa / Ni (steps)",
+        "Clock's reading (steps)",
         "Density (per step)",
     )
     .with(
@@ -100,7 +100,7 @@ fn psychometric(run: Run) -> Result<(Figure, Vec<f64>), Stopped> {
         "figure-9-4",
         "Figure 9.4: bisection with a criterion of 38",
         "Duration (steps)",
-        "P(long)",
+        "Proportion of long answers",
     )
     .with(Series::line("exact", None, (20..).map(f64::from).zip(exact)))
     .with(Series::line("one run of 500 trials", 0, pairs(&curves[0])).drawn(Style::Dots))
@@ -152,7 +152,7 @@ pub(super) fn findings(run: Run) -> Result<Findings, Stopped> {
         "figure-9-1",
         "Figure 9.1: learning the criterion",
         "Training trial",
-        "Criterion Sm / Ni (steps)",
+        "Criterion (steps)",
     )
     .with(
         Series::line(

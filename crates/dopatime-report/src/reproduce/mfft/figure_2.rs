@@ -121,13 +121,15 @@ pub(super) const QUESTIONS: &[Question] = &[
     },
 ];
 
-/// Some changes in words, such as “memory blur 0.03, start delay 3”.
-fn numbers_set(changes: &Changes) -> String {
+/// Some changes in words, such as “one-tailed, appetite gain 2.3”.
+fn described(changes: &Changes) -> String {
     let mut words = Vec::new();
     for (parameter, setting) in changes {
-        if let Setting::Fixed(Value::Number(value)) = setting {
-            words.push(format!("{} {value}", parameter.replace('_', " ")));
-        }
+        let Setting::Fixed(value) = setting else { unreachable!("all subjects are alike") };
+        words.push(match value {
+            Value::Number(_) => format!("{} {value}", parameter.replace('_', " ")),
+            _ => value.to_string(),
+        });
     }
     words.join(", ")
 }
@@ -147,8 +149,9 @@ pub(super) fn section(simulator: &Simulator) -> Result<Section, Stopped> {
         let mut figure =
             accuracy_figure(&format!("figure-{name}"), &title, &groups, simulator.run)?;
         // As in the paper, the legend says what sets the ADHD group apart.
-        figure.series[1].label =
-            format!("ADHD: {}", numbers_set(&groups.experiment.groups()["ADHD"]));
+        let changes = described(&groups.experiment.groups()["ADHD"]);
+        figure.series[0].label = "model controls".into();
+        figure.series[1].label = format!("model ADHD: {changes}");
         section.figures.push(figure);
     }
     Ok(section)

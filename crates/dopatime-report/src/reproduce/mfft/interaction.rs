@@ -67,7 +67,11 @@ pub(super) fn section(simulator: &Simulator) -> Result<Section, Stopped> {
     let title = "The two mechanisms, apart and together";
     let accuracy = accuracy_figure("figure-interaction", title, &groups, simulator.run)?;
 
-    let by_length = |name, title, measure| Figure::new(name, title, "Trial length (s)", measure);
+    let by_length = |name, title, measure| {
+        let mut figure = Figure::new(name, title, "Trial length (s)", measure);
+        figure.x.limits = Some((0.0, 17.0));
+        figure
+    };
     let mut ruled = by_length(
         "figure-interaction-appetite",
         "Cognitive deficits let appetite rule",

@@ -130,8 +130,9 @@ fn with_best_values(
     for further in found[1..].iter().filter(|further| further.tests.others_pass()) {
         let goal = &further.tests.goal;
         claim = claim.noting(format!(
-            "The verdict leaves out {}. Among those, the {} comes to {:.3}, with {}.",
+            "The verdict leaves out {}. Among {}, the {} comes to {:.3}, with {}.",
             further.search.among,
+            further.tried,
             goal.what,
             goal.value,
             further.values()

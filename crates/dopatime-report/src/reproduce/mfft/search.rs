@@ -31,18 +31,16 @@ const SAFETY: f64 = 0.003;
 /// Giving up some of another test gains about as much on the last, so a shortfall must cost more.
 const PENALTY: f64 = 3.0;
 
-pub(super) const COLUMNS: [&str; 11] = [
+pub(super) const COLUMNS: [&str; 9] = [
     "claim",
-    "among",
     "test",
     "needs",
-    "with our first values",
-    "best found",
-    "other tests pass",
+    "at first",
+    "best",
+    "others pass",
     "reward",
     "action_bias",
-    "changed parameter",
-    "values tried",
+    "changed",
 ];
 
 /// One point of a search's grid.
@@ -93,7 +91,8 @@ pub(super) struct Found {
     pub tests: Tests,
     best: Candidate,
     goal_at_start: f64,
-    tried: String,
+    /// The grid, in words.
+    pub tried: String,
 }
 
 fn grid(search: &Search) -> Vec<Candidate> {
@@ -131,7 +130,7 @@ impl Found {
         let test =
             |groups: &Groups, sample| question.ask(groups, simulator, sample).map(Tests::new);
         let mut candidates = grid(search);
-        let tried = describe(&grid(search), search);
+        let tried = describe(&candidates, search);
         for round in ROUNDS {
             let rate = |&candidate: &Candidate| {
                 Ok((candidate, test(&candidate.groups(start, search), round.sample)?.merit()))
@@ -180,7 +179,6 @@ impl Found {
         let goal = &self.tests.goal;
         table.push(row![
             claim,
-            self.search.among,
             &*goal.what,
             &*goal.needs(),
             self.goal_at_start,
@@ -188,8 +186,7 @@ impl Found {
             if self.tests.others_pass() { "yes" } else { "no" },
             self.best.controls.reward,
             self.best.controls.action_bias,
-            &*format!("{} {}", self.search.parameter, self.best.value),
-            &*self.tried
+            &*format!("{} {}", self.search.parameter, self.best.value)
         ]);
     }
 }
@@ -200,7 +197,9 @@ pub(super) fn section() -> Section {
         "Some of the paper's claims fail one test with the values that we first chose. Other values \
          might pass it, so we search the reward, the controls' action bias and the changed \
          parameter. The table gives the nearest that each claim comes to passing that test while it \
-         passes all its others. That is a bound for the values tried, and not for all values.",
+         passes all its others. That is a bound for the values tried, which are listed beside each \
+         verdict, and not for all values. A claim's second row is for controls with a strongly \
+         negative action bias, and does not count towards its verdict.",
     );
     section.paragraphs.push(format!(
         "The best of many noisy estimates is partly luck. So each search has {} rounds, in which \
