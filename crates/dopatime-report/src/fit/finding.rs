@@ -131,6 +131,8 @@ fn effects_key(context: &Context, population: &PopulationOverview) -> Option<&'s
         Some(
             "The sampler was not run, so there are no intervals, and nothing here shows whether an effect is more than chance.",
         )
+    } else if has_effects && context.can_judge() && population.contrasts.len() < 2 {
+        Some("An effect is called clear if its interval leaves out 0.")
     } else if has_effects && context.can_judge() {
         Some(
             "An effect is called clear if its interval leaves out 0. Where a factor has several comparisons, one must do \
