@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use dopatime_agents::{Comparison, DifferenceNetwork, ReferenceMemory};
+use dopatime_math::lanes::VectorLevel;
 use dopatime_math::{Branching, Key, Reading};
 use rand::{Rng, RngExt};
 
@@ -251,9 +252,9 @@ impl Bisection {
                 let counts = &mut counts[..trials.len()];
                 sampler.fill(key, trials.start, counts, context.level);
                 context.advance(counts.len() as u64 * u64::from(sampler.cost()))?;
+                longs += count_longs(counts, criterion, key, trials.start, context.level);
                 for (number, &count) in trials.zip(&*counts) {
                     let long = says_long(count, criterion, key, number);
-                    longs += u32::from(long);
                     watch(Trial { number, duration, count, long })?;
                 }
             }
@@ -283,6 +284,20 @@ impl Bisection {
         }
         Ok(tally)
     }
+}
+
+/// The long answers to the `counts` of the trials from the `first` on.
+fn count_longs(counts: &[u32], criterion: f64, key: Key, first: u32, level: VectorLevel) -> u32 {
+    // Only a whole criterion can tie with a count, and call for a guess.
+    if criterion.fract() == 0.0 {
+        let answer = |(number, &count)| u32::from(says_long(count, criterion, key, number));
+        return (first..).zip(counts).map(answer).sum();
+    }
+    let verdict = |count: u32| DifferenceNetwork::compare(count.into(), criterion).verdict();
+    level.run_loops(
+        #[inline(always)]
+        || counts.iter().map(|&count| u32::from(verdict(count) == Comparison::Long)).sum(),
+    )
 }
 
 impl Model for Bisection {

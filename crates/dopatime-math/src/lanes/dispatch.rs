@@ -68,6 +68,17 @@ impl VectorLevel {
             None => kernel.run(0.0_f32),
         }
     }
+
+    /// Runs ordinary loops, which the compiler may then vectorise with this level's instructions.
+    ///
+    /// Mark the closure `#[inline(always)]`, as a [`Kernel`] is. Its results stay the same.
+    #[inline(always)]
+    pub fn run_loops<T>(self, work: impl FnOnce() -> T) -> T {
+        match self.level {
+            Some(level) => dispatch!(level, _ => work()),
+            None => work(),
+        }
+    }
 }
 
 impl Default for VectorLevel {

@@ -3,9 +3,9 @@
 use dopatime_math::lanes::{Kernel, Lanes, MAX_WIDTH, Mask, Word};
 use dopatime_math::{BetaLanes, Key, Keys, Source, Stream};
 
-use super::Mfft;
 use super::child::Child;
 use super::trial::{Second, Trial};
+use super::{Mfft, MfftParams};
 use crate::{Context, Stopped};
 
 impl Mfft {
@@ -34,53 +34,140 @@ impl Mfft {
         key: Key,
         context: &Context,
     ) -> Result<f64, Stopped> {
-        context.cancel.check()?;
+        let alone = std::slice::from_ref(self);
+        Ok(Self::chances_correct(alone, seconds, dopamine, trials, key, context)?[0])
+    }
+
+    /// The [`chance_correct`](Self::chance_correct) of each of some `models`. Neighbours that differ
+    /// only in `detection` choose the same actions, so they take far less time together.
+    pub fn chances_correct(
+        models: &[Self],
+        seconds: u32,
+        dopamine: f64,
+        trials: u32,
+        key: Key,
+        context: &Context,
+    ) -> Result<Vec<f64>, Stopped> {
         let trials = trials.clamp(MAX_WIDTH as u32, 1 << 30).next_power_of_two();
-        Ok(context.level.run(MeanChance { model: self, seconds, dopamine, trials, key }))
+        let mut chances = Vec::with_capacity(models.len());
+        for models in models.chunk_by(Self::chooses_like) {
+            context.cancel.check()?;
+            chances.extend(context.level.run(MeanChances {
+                models,
+                seconds,
+                dopamine,
+                trials,
+                key,
+            }));
+        }
+        Ok(chances)
+    }
+
+    fn chooses_like(&self, other: &Self) -> bool {
+        self.params == MfftParams { detection: self.params.detection, ..other.params.clone() }
     }
 }
 
 #[derive(Clone, Copy)]
-struct MeanChance<'a> {
-    model: &'a Mfft,
+struct MeanChances<'a> {
+    /// They all choose alike.
+    models: &'a [Mfft],
     seconds: u32,
     dopamine: f64,
     trials: u32,
     key: Key,
 }
 
-impl Kernel for MeanChance<'_> {
-    type Output = f64;
+/// One model's part in [`MeanChances`].
+struct Tested<L: Lanes> {
+    child: Child<L>,
+    trial: Trial<L>,
+    /// Of its chances so far, in [`PARTS`]. Whole numbers add up alike in any order, and so at any width.
+    sum: u64,
+}
+
+impl Kernel for MeanChances<'_> {
+    type Output = Vec<f64>;
 
     #[inline(always)]
-    fn run<L: Lanes>(self, zero: L) -> f64 {
-        let child = Child::new(zero, |_| &self.model.params, |_| self.seconds);
-        let difficulties = BetaLanes::new(zero, |_| &self.model.difficulty);
+    fn run<L: Lanes>(self, zero: L) -> Vec<f64> {
+        let difficulties = BetaLanes::new(zero, |_| &self.models[0].difficulty);
         let lane = zero.to_word().fill(|i| i as u32);
         let every_lane = lane.equals(lane);
         let keys = Keys::new(lane, |_| self.key);
-        let mut trial = Trial::new(&child, keys.stream(lane));
-        let mut stretch = Second::stretch(&child, self.seconds);
-        // Whole numbers add up alike in any order, and so at any width.
-        let mut sum = 0_u64;
+        let mut all = Vec::with_capacity(self.models.len());
+        for model in self.models {
+            let child = Child::new(zero, |_| &model.params, |_| self.seconds);
+            all.push(Tested { trial: Trial::new(&child, keys.stream(lane)), child, sum: 0 });
+        }
+        let mut stretch = Second::stretch(&all[0].child, self.seconds);
+
         for first in (0..self.trials).step_by(L::WIDTH) {
             let number = lane.plus(lane.constant(first));
             let mut stream = keys.stream(number);
             let mut stratum = Stratum { stream: &mut stream, number, bits: self.trials.ilog2() };
             let difficulty = difficulties.draw(every_lane, &mut stratum);
-            trial.starting_dopamine = zero.constant(self.dopamine as f32);
-            trial.begin(&child, every_lane, difficulty, stream);
-            while trial.searching.any() {
-                trial.search(&child, &mut stretch);
+            let distinct = distinct(&all, difficulty);
+            for Tested { child, trial, .. } in &mut all[..distinct] {
+                trial.starting_dopamine = zero.constant(self.dopamine as f32);
+                trial.begin(child, every_lane, difficulty, stream);
             }
-            let p_correct = trial.report(&child, every_lane).p_correct;
-            let mut parts = (p_correct * zero.constant(PARTS)).to_count();
-            sum += u64::from(parts.lanes_mut().iter().sum::<u32>());
+            search_together(&mut all[..distinct], &mut stretch);
+            let mut parts = 0_u32;
+            for (place, Tested { child, trial, sum }) in all.iter_mut().enumerate() {
+                if place < distinct {
+                    let p_correct = trial.report(child, every_lane).p_correct;
+                    parts = (p_correct * zero.constant(PARTS)).to_count().lanes_mut().iter().sum();
+                }
+                *sum += u64::from(parts);
+            }
         }
-        sum as f64 / f64::from(PARTS) / f64::from(self.trials)
+        let mean =
+            |tested: &Tested<L>| tested.sum as f64 / f64::from(PARTS) / f64::from(self.trials);
+        all.iter().map(mean).collect()
     }
 }
 
+/// How many of the first children must do trials of this `difficulty`. The rest learn from every
+/// look, as the last of those does, and so fare just as it does.
+#[inline(always)]
+fn distinct<L: Lanes>(all: &[Tested<L>], difficulty: L) -> usize {
+    let mut may_miss = all.len();
+    while may_miss > 0 && !(!difficulty.less(all[may_miss - 1].child.detection)).any() {
+        may_miss -= 1;
+    }
+    all.len().min(may_miss + 1)
+}
+
+/// Runs every search to its end. The first child chooses the actions for them `all`.
+#[inline(always)]
+fn search_together<L: Lanes>(all: &mut [Tested<L>], stretch: &mut [Second<L>]) {
+    let mut seconds = 0;
+    // Those after this many have finished. The ones that see best come last, and finish first.
+    let mut searching = all.len();
+    while searching > 0 {
+        let Tested { child, trial, .. } = &mut all[0];
+        trial.choose_actions(child, child.constant(seconds as f32), stretch);
+        for second in stretch.iter() {
+            // All lanes have the same odds, so this does not depend on their number.
+            let idle = second.is_idle(&all[0].child, NEVER_WORKS);
+            for Tested { child, trial, .. } in &mut all[..searching] {
+                if idle.any() {
+                    trial.pass(child, second, !idle);
+                } else {
+                    trial.act(child, second);
+                }
+            }
+        }
+        seconds += stretch.len();
+        while searching > 0 && !all[searching - 1].trial.searching.any() {
+            searching -= 1;
+        }
+    }
+}
+
+/// At these odds against working in a second, a look is too rare to show in a chance.
+const NEVER_WORKS: f32 = 1e5;
 /// Chances are summed in so many parts of 1.
 const PARTS: f32 = (1 << 24) as f32;
 

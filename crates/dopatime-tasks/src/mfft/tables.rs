@@ -1,12 +1,16 @@
 //! The MFFT's tables of trials and seconds.
 
+use std::ops::Range;
+
+use dopatime_math::lanes::{Kernel, Lanes, Mask, Word};
+use dopatime_math::{BetaLanes, Key, Keys};
 use rand_distr::Distribution;
 
 use super::Mfft;
 use super::batches::FIRST_WARMUP;
 use super::child::Child;
 use super::trial::{Second, Trial};
-use crate::{Batch, Context, Datum, Rows, Stopped, Table, row};
+use crate::{Batch, Context, Datum, Model, Rows, Stopped, Table, row};
 
 pub(super) const TABLES: &[Table] = &[
     Table {
@@ -51,10 +55,12 @@ pub(super) fn trace(
     let seconds = batch.condition;
     let key = batch.streams("trials");
     let child = Child::new(0.0_f32, |_| &model.params, |_| seconds);
+    if table != "steps" && model.divisible() {
+        return trace_independent(batch, &child, context, rows);
+    }
     let mut trial = Trial::new(&child, key.rng(0));
     let mut stretch = Second::stretch(&child, seconds);
-    let warmup = FIRST_WARMUP..FIRST_WARMUP + model.params.warmup_trials;
-    for number in warmup.chain(batch.trials.clone()) {
+    for number in warmup(model).chain(batch.trials.clone()) {
         context.advance(seconds.into())?;
         let is_scored = number < FIRST_WARMUP;
         let mut stream = key.rng(number);
@@ -68,19 +74,125 @@ pub(super) fn trace(
         }
         let report = trial.report(&child, true);
         if is_scored && table != "steps" {
-            rows(&row![
-                seconds,
-                number + 1,
-                trial.difficulty,
-                trial.target + 1,
-                dopamine,
-                trial.search_seconds as u32,
-                trial.beliefs.confidence(),
-                u32::from(report.correct)
-            ])?;
+            Ended::in_lane(&trial, report.correct, 0).write(seconds, number, dopamine, rows)?;
         }
     }
     Ok(())
+}
+
+/// What the table of trials shows of one.
+struct Ended {
+    difficulty: f32,
+    target: u32,
+    search_seconds: u32,
+    confidence: f32,
+    correct: bool,
+}
+
+impl Ended {
+    #[inline(always)]
+    fn in_lane<L: Lanes>(trial: &Trial<L>, correct: L::Mask, lane: usize) -> Self {
+        Self {
+            difficulty: trial.difficulty.lane(lane),
+            target: trial.target.lane(lane),
+            search_seconds: trial.search_seconds.lane(lane) as u32,
+            confidence: trial.beliefs.confidence().lane(lane),
+            correct: correct.bits() >> lane & 1 == 1,
+        }
+    }
+
+    fn write(
+        &self,
+        seconds: u32,
+        number: u32,
+        dopamine: f32,
+        rows: &mut Rows,
+    ) -> Result<(), Stopped> {
+        rows(&row![
+            seconds,
+            number + 1,
+            self.difficulty,
+            self.target + 1,
+            dopamine,
+            self.search_seconds,
+            self.confidence,
+            u32::from(self.correct)
+        ])
+    }
+}
+
+/// Without appetite, no trial depends on the one before, and this many are simulated at a time.
+const TRIALS_AT_ONCE: usize = 256;
+
+/// The table of trials, for a `child` without appetite.
+fn trace_independent(
+    batch: &Batch,
+    child: &Child<f32>,
+    context: &Context,
+    rows: &mut Rows,
+) -> Result<(), Stopped> {
+    let model = batch.model::<Mfft>();
+    let seconds = batch.condition;
+    let key = batch.streams("trials");
+    let mut dopamine = child.appetite;
+    let mut numbers = warmup(model).chain(batch.trials.clone());
+    loop {
+        let numbers: Vec<u32> = numbers.by_ref().take(TRIALS_AT_ONCE).collect();
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let ended = context.level.run(IndependentTrials { model, key, seconds, numbers: &numbers });
+        for (number, ended) in numbers.into_iter().zip(ended) {
+            context.advance(seconds.into())?;
+            if number < FIRST_WARMUP {
+                ended.write(seconds, number, dopamine.level, rows)?;
+            }
+            dopamine.decay(child.dopamine_over_trial);
+            dopamine.reward(ended.correct);
+        }
+    }
+}
+
+/// The numbers of a batch's warm-up trials.
+fn warmup(model: &Mfft) -> Range<u32> {
+    FIRST_WARMUP..FIRST_WARMUP + model.params.warmup_trials
+}
+
+/// Trials of a child without appetite, with one in each lane.
+struct IndependentTrials<'a> {
+    model: &'a Mfft,
+    key: Key,
+    seconds: u32,
+    numbers: &'a [u32],
+}
+
+impl Kernel for IndependentTrials<'_> {
+    type Output = Vec<Ended>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) -> Vec<Ended> {
+        let child = Child::new(zero, |_| &self.model.params, |_| self.seconds);
+        let difficulties = BetaLanes::new(zero, |_| &self.model.difficulty);
+        let none = zero.to_word();
+        let every_lane = none.equals(none);
+        let keys = Keys::new(none, |_| self.key);
+        let mut trial = Trial::new(&child, keys.stream(none));
+        let mut stretch = Second::stretch(&child, self.seconds);
+        let mut ended = Vec::with_capacity(self.numbers.len());
+        for numbers in self.numbers.chunks(L::WIDTH) {
+            // Spare lanes repeat the last trial.
+            let mut stream = keys.stream(none.fill(|lane| numbers[lane.min(numbers.len() - 1)]));
+            trial.begin(&child, every_lane, difficulties.draw(every_lane, &mut stream), stream);
+            while trial.searching.any() {
+                trial.search(&child, &mut stretch);
+            }
+            let correct = trial.report(&child, every_lane).correct;
+            for lane in 0..numbers.len() {
+                ended.push(Ended::in_lane(&trial, correct, lane));
+            }
+        }
+        ended
+    }
 }
 
 /// Runs a trial's search, and writes a row for every second of the trial.
@@ -115,7 +227,7 @@ fn write_steps(
         };
         // A trial counts pictures on from the match, and the table as they are shown.
         let picture = work.map(|work| (work.picture + trial.target) % pictures + 1);
-        let informative = work.map(|work| u32::from(work.informative));
+        let informative = work.map(|work| u32::from(work.is_informative(child)));
         let belief = |shown| beliefs.belief((shown + pictures - trial.target) % pictures);
         let dopamine = trial.dopamine.level;
         cells.clear();

@@ -48,11 +48,25 @@ pub(super) struct Second<L: Lanes> {
     pub systematically: L::Mask,
     /// The picture that it looks at if it works, counted as the beliefs are.
     pub picture: L::Word,
-    /// Whether that look tells it anything.
-    pub informative: L::Mask,
+    /// A uniform number times d.
+    obscurity: L,
 }
 
 impl<L: Lanes> Second<L> {
+    /// Whether a look in this second tells the `child` anything.
+    #[inline(always)]
+    pub fn is_informative(&self, child: &Child<L>) -> L::Mask {
+        self.obscurity.less(child.detection)
+    }
+
+    /// Whether the `child` cannot work in this second, or the odds against that are over these.
+    #[inline(always)]
+    pub fn is_idle(&self, child: &Child<L>, odds: f32) -> L::Mask {
+        let of_work = child.constant(1.0) + self.odds.unsystematic;
+        !child.start_delay.less(self.number)
+            | self.odds.play.greater(child.constant(odds) * of_work)
+    }
+
     /// Room for a stretch of the search, in trials of at most so many `seconds`.
     #[inline(always)]
     pub fn stretch(child: &Child<L>, seconds: u32) -> Vec<Self> {
@@ -65,7 +79,7 @@ impl<L: Lanes> Second<L> {
             works: never,
             systematically: never,
             picture: zero.to_word(),
-            informative: never,
+            obscurity: zero,
         };
         vec![blank; seconds.div_ceil(seconds.div_ceil(STRETCH)) as usize]
     }
@@ -131,7 +145,19 @@ impl<L: Lanes> Trial<L> {
     /// step is taken for all the seconds before the next: the same result, in less time.
     #[inline(always)]
     pub fn search(&mut self, child: &Child<L>, stretch: &mut [Second<L>]) {
-        let mut number = self.search_seconds;
+        self.choose_actions(child, self.search_seconds, stretch);
+        for second in stretch.iter() {
+            self.act(child, second);
+            if L::WIDTH == 1 && !self.searching.any() {
+                break;
+            }
+        }
+    }
+
+    /// Chooses what to do in each second of a `stretch` that starts after so many `seconds`.
+    #[inline(always)]
+    pub fn choose_actions(&mut self, child: &Child<L>, seconds: L, stretch: &mut [Second<L>]) {
+        let mut number = seconds;
         for second in stretch.iter_mut() {
             number = number + child.constant(1.0);
             second.number = number;
@@ -140,15 +166,21 @@ impl<L: Lanes> Trial<L> {
         for second in stretch.iter_mut() {
             self.choose(child, second);
         }
-        for second in stretch.iter() {
-            let certain = self.inspect(child, second);
-            self.blur(child, second);
-            self.search_seconds = self.search_seconds + child.constant(1.0).only(self.searching);
-            self.searching = self.searching & !certain & second.number.less(child.trial_seconds);
-            if L::WIDTH == 1 && !self.searching.any() {
-                break;
-            }
-        }
+    }
+
+    /// Does what was chosen for one `second`, unless the search is over.
+    #[inline(always)]
+    pub fn act(&mut self, child: &Child<L>, second: &Second<L>) {
+        let certain = self.inspect(child, second);
+        self.pass(child, second, certain);
+    }
+
+    /// Ends a `second`, and with it the search if the child is `certain` or out of time.
+    #[inline(always)]
+    pub fn pass(&mut self, child: &Child<L>, second: &Second<L>, certain: L::Mask) {
+        self.blur(child, second);
+        self.search_seconds = self.search_seconds + child.constant(1.0).only(self.searching);
+        self.searching = self.searching & !certain & second.number.less(child.trial_seconds);
     }
 
     /// Values the actions in each second, as dopamine decays: Da ← Da·retention.
@@ -177,7 +209,7 @@ impl<L: Lanes> Trial<L> {
         let next = self.previous_picture.plus(pictures.constant(1));
         let next = Word::select(next.equals(pictures), pictures.constant(0), next);
         second.picture = Word::select(systematically, next, below(for_picture, pictures));
-        second.informative = (uniform::<L>(for_detection) * self.difficulty).less(child.detection);
+        second.obscurity = uniform::<L>(for_detection) * self.difficulty;
         self.previous_picture = Word::select(second.works, second.picture, self.previous_picture);
     }
 
@@ -187,7 +219,7 @@ impl<L: Lanes> Trial<L> {
     #[inline(always)]
     fn inspect(&mut self, child: &Child<L>, second: &Second<L>) -> L::Mask {
         let works = self.searching & second.works;
-        let learns = works & second.informative;
+        let learns = works & second.is_informative(child);
         let is_match = second.picture.equals(second.picture.constant(0));
         let is_easy = !self.difficulty.greater(child.glance_difficulty);
         self.beliefs.rule_out(second.picture, child.learning_rate, learns & !is_match);

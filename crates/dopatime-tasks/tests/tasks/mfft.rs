@@ -226,3 +226,23 @@ fn the_chance_of_a_correct_answer_is_that_of_a_plain_first_trial_at_any_width() 
         Estimate { mean: ours, se }.agrees(Estimate::of(plain.collect::<Vec<_>>()), settings);
     }
 }
+
+#[test]
+fn children_who_are_simulated_together_have_the_chances_that_they_have_alone() {
+    let child = |(appetite_gain, detection)| {
+        let params =
+            MfftParams { appetite_gain, detection, start_delay: 2.0, ..Default::default() };
+        Mfft::new(params).unwrap()
+    };
+    let values =
+        [(2.0, 0.6), (2.0, 0.0), (2.0, 0.1), (2.0, 0.5), (2.0, 1.0), (9.0, 0.2), (9.0, 0.7)];
+    let children = values.map(child);
+    let key = Key::new(1);
+    let alone =
+        |child: &Mfft| child.chance_correct(20, 1.8, 512, key, &Context::default()).unwrap();
+    for level in VectorLevel::available() {
+        let context = Context { level, ..Context::default() };
+        let together = Mfft::chances_correct(&children, 20, 1.8, 512, key, &context).unwrap();
+        assert_eq!(together, children.each_ref().map(alone));
+    }
+}
