@@ -97,6 +97,16 @@ pub trait Likelihood<const N: usize>: Send + Sync {
         self.score(at, data).value
     }
 
+    /// The same at many `points`, to the precision that quadrature needs.
+    fn log_likelihoods(&self, points: &[[f64; N]], data: &Self::Data) -> Vec<f64> {
+        points.iter().map(|&at| self.log_likelihood(at, data)).collect()
+    }
+
+    /// Whether the parameter in this `place` can have any effect on the likelihood of these data.
+    fn depends_on(&self, _place: usize, _data: &Self::Data) -> bool {
+        true
+    }
+
     /// The log-likelihood and its gradient, which the sampler needs millions of times.
     fn gradient(&self, at: [f64; N], data: &Self::Data) -> (f64, [f64; N]) {
         let score = self.score(at, data);

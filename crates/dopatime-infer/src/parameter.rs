@@ -45,6 +45,11 @@ impl Parameter {
         if self.link == Link::Log { coordinate.exp() } else { coordinate }
     }
 
+    /// The coordinate on which its prior is centred.
+    pub fn at_centre(&self) -> f64 {
+        self.coordinate(0.0).0
+    }
+
     /// The coordinate at a `standard` score, which counts scales from the centre on the link scale,
     /// and the coordinate's derivative by that score. Beyond a bound, it stays on the bound.
     #[inline]

@@ -15,7 +15,9 @@ pub(super) type Matrix = SMatrix<f64, MAX_FREE, MAX_FREE>;
 /// [`Likelihood`] by cell, for the free parameters alone.
 pub(super) trait Cells: Send + Sync {
     fn free(&self) -> &[Parameter];
-    fn log_likelihood(&self, cell: usize, at: &Vector) -> f64;
+    /// How many of the first free parameters have no effect in a cell. One is always left.
+    fn idle(&self, cell: usize) -> usize;
+    fn log_likelihoods(&self, cell: usize, points: &[Vector]) -> Vec<f64>;
     fn gradient(&self, cell: usize, at: &Vector) -> (f64, Vector);
     fn score(&self, cell: usize, at: &Vector) -> Score<MAX_FREE>;
     fn starts(&self, cell: usize) -> Vec<Vector>;
@@ -72,9 +74,19 @@ impl<const N: usize, L: Likelihood<N>> Cells for Modelled<N, L> {
         &self.free
     }
 
-    fn log_likelihood(&self, cell: usize, at: &Vector) -> f64 {
-        let (coordinates, _) = self.coordinates(at);
-        self.model.log_likelihood(coordinates, &self.data[cell])
+    fn idle(&self, cell: usize) -> usize {
+        let is_idle = |place: &&usize| !self.model.depends_on(**place, &self.data[cell]);
+        self.places.iter().take_while(is_idle).count().min(self.places.len() - 1)
+    }
+
+    fn log_likelihoods(&self, cell: usize, points: &[Vector]) -> Vec<f64> {
+        let mut coordinates = vec![self.fixed; points.len()];
+        for (index, (parameter, &place)) in self.free.iter().zip(&self.places).enumerate() {
+            for (coordinates, at) in coordinates.iter_mut().zip(points) {
+                (coordinates[place], _) = parameter.coordinate(at[index]);
+            }
+        }
+        self.model.log_likelihoods(&coordinates, &self.data[cell])
     }
 
     fn gradient(&self, cell: usize, at: &Vector) -> (f64, Vector) {

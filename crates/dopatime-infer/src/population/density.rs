@@ -50,8 +50,7 @@ impl<'a> Density<'a> {
             let sds = best.values.between[subject.spread].zip_map(&best.values.within, f64::hypot);
             for &cell in &subject.cells {
                 let mean = best.values.mean(design.row(cell));
-                all_guides[cell] =
-                    guides(&best.sites[cell].likelihood, mean, sds.map(|sd| sd.max(0.2)));
+                all_guides[cell] = guides(&best.sites[cell].likelihood, cells.free(), mean, sds);
             }
         }
 

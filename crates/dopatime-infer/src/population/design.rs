@@ -128,6 +128,11 @@ impl Design {
         Self::new(&Vec::from_iter(0..subjects), &[], None)
     }
 
+    /// The means, effects and standard deviations of a model with so many `free` parameters.
+    pub fn parameter_count(&self, free: usize) -> u32 {
+        (free * self.value_count()) as u32
+    }
+
     /// The design of cells that have these `subjects` and `columns`. A subject is any value that
     /// tells it from the others. Without a `formula`, every group has its own mean.
     pub fn new<S: Eq + std::hash::Hash>(

@@ -5,8 +5,9 @@
 //! conditional mean, in conditional SDs, under the Gaussian that stands in for its likelihood. That
 //! is only a change of variables: the density is exact, however poor the Gaussian.
 
-use super::cells::{MAX_FREE, Matrix, Vector};
+use super::cells::{MAX_FREE, Vector};
 use super::gaussian::Gaussian;
+use crate::{Link, Parameter};
 
 /// A parameter's likelihood in one cell, as exp(`shift`·x − ½·`precision`·x²).
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,15 +16,36 @@ pub(super) struct Guide {
     pub shift: f64,
 }
 
-/// For each parameter alone, the guide that gives the same posterior as a cell's `likelihood`.
-pub(super) fn guides(likelihood: &Gaussian, mean: Vector, sds: Vector) -> [Guide; MAX_FREE] {
-    let posterior = likelihood.times(&mean, &Matrix::from_diagonal(&sds)).normal;
-    std::array::from_fn(|k| {
-        let prior_precision = sds[k].powi(-2);
+/// Guides are made for an SD of at least this, as the best one may be 0 and most draws are not.
+const LEAST_SD: f64 = 0.2;
+/// A population whose mean is within so many scales of a floor may well be on it.
+const NEAR_FLOOR: f64 = 1.0;
+
+/// For each of the `free` parameters alone, the guide that gives the same posterior as a cell's
+/// `likelihood`, in a population of this `mean` and these `sds`.
+pub(super) fn guides(
+    likelihood: &Gaussian,
+    free: &[Parameter],
+    mean: Vector,
+    sds: Vector,
+) -> [Guide; MAX_FREE] {
+    let widened = sds.map(|sd| sd.max(LEAST_SD));
+    let posterior = likelihood.times(&mean, &widened).normal;
+    let mut guides = [Guide::default(); MAX_FREE];
+    for (k, parameter) in free.iter().enumerate() {
+        let prior_precision = widened[k].powi(-2);
         let precision = (posterior.covariance[(k, k)].recip() - prior_precision).max(0.0);
         let shift = (precision + prior_precision) * posterior.mean[k] - prior_precision * mean[k];
-        Guide { precision, shift }
-    })
+        // Below a floor the likelihood is flat, and a guide would make the funnel that it is meant
+        // to remove. Where the data are weak, none is needed above the floor either.
+        let height = mean[k] - parameter.standard(parameter.bounds.0);
+        let may_be_on_floor = parameter.link == Link::Floor && height < NEAR_FLOOR;
+        let is_weak = precision * sds[k] * sds[k] < 1.0;
+        if !(may_be_on_floor && is_weak) {
+            guides[k] = Guide { precision, shift };
+        }
+    }
+    guides
 }
 
 /// A deviation of one parameter, of a subject or of a cell, made from its sampled coordinate.

@@ -1,13 +1,9 @@
 //! A subject's deviations integrated out exactly, once each cell's likelihood is a Gaussian.
 
-use nalgebra::{Cholesky, Const};
+use smallvec::SmallVec;
 
 use super::cells::{MAX_FREE, Matrix, Vector};
-
-/// The factorisation of a matrix that is positive definite, but perhaps for rounding.
-pub(super) fn cholesky(matrix: Matrix) -> Cholesky<f64, Const<MAX_FREE>> {
-    Cholesky::new_with_substitute(matrix, 1e-30).expect("the substitute is positive")
-}
+use super::cholesky::Cholesky;
 
 /// A normal distribution.
 #[derive(Clone, Copy, Debug)]
@@ -34,35 +30,45 @@ pub(super) struct Product {
 
 impl Gaussian {
     /// Its logarithm at a point.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, x: &Vector) -> f64 {
-        self.level + x.dot(&(self.shift - 0.5 * (self.precision * x)))
+        let mut slope = self.shift;
+        for axis in 0..MAX_FREE {
+            slope -= self.precision.column(axis) * (0.5 * x[axis]);
+        }
+        self.level + x.dot(&slope)
     }
 
     /// The same function of the distance from `origin`.
-    fn around(&self, origin: &Vector) -> Self {
+    #[inline]
+    pub fn around(&self, origin: &Vector) -> Self {
         Self { level: self.at(origin), shift: self.shift - self.precision * origin, ..*self }
     }
 
-    /// Its product with the normal density of this `mean` whose covariance is `root`·`root`'.
-    pub fn times(&self, mean: &Vector, root: &Matrix) -> Product {
-        let local = self.around(mean);
-        let whitened = cholesky(Matrix::identity() + root.transpose() * local.precision * root);
-        let covariance = root * whitened.solve(&root.transpose());
-        let offset = covariance * local.shift;
-        Product {
-            normal: Normal { mean: mean + offset, covariance },
-            log_mass: local.level + 0.5 * (local.shift.dot(&offset) - whitened.determinant().ln()),
-        }
+    /// Its product with independent normal densities of this `mean` and these `sds`.
+    pub fn times(&self, mean: &Vector, sds: &Vector) -> Product {
+        let mut product = self.around(mean).times_deviations(sds);
+        product.normal.mean += mean;
+        product
     }
 
     /// Its product with independent normal deviations of these `sds`.
     fn times_deviations(&self, sds: &Vector) -> Product {
-        self.times(&Vector::zeros(), &Matrix::from_diagonal(sds))
+        // In units of the SDs, so that any of them may be 0.
+        let units = sds * sds.transpose();
+        let precision = Cholesky::new(&(Matrix::identity() + self.precision.component_mul(&units)));
+        let covariance = precision.inverse().component_mul(&units);
+        let mean = covariance * self.shift;
+        let height = self.level + 0.5 * self.shift.dot(&mean);
+        let log_mass = height - precision.root_of_determinant().ln();
+        Product { normal: Normal { mean, covariance }, log_mass }
     }
 
     /// Its mean over a deviation of these `sds`, as a function of where that starts from.
     fn blurred(&self, sds: &Vector) -> Self {
+        if *sds == Vector::zeros() {
+            return *self;
+        }
         let Product { normal, log_mass } = self.times_deviations(sds);
         Self {
             level: log_mass,
@@ -81,13 +87,16 @@ impl Gaussian {
     }
 }
 
+/// A value for each of a subject's cells, of which there is often just one.
+pub(super) type ByCell<T> = SmallVec<[T; 1]>;
+
 /// One subject, with a Gaussian likelihood in each cell.
 pub(super) struct GaussianSubject {
-    means: Vec<Vector>,
+    means: ByCell<Vector>,
     between: Vector,
     within: Vector,
     /// Each cell's likelihood as a function of the subject's deviation, with its own integrated out.
-    pub cells: Vec<Gaussian>,
+    pub cells: ByCell<Gaussian>,
     /// The product of those.
     pub whole: Gaussian,
 }
@@ -96,11 +105,11 @@ impl GaussianSubject {
     /// From each cell's likelihood and the population's mean there, and the SDs of the deviations.
     pub fn new<'a>(
         likelihoods: impl Iterator<Item = &'a Gaussian>,
-        means: Vec<Vector>,
+        means: ByCell<Vector>,
         between: Vector,
         within: Vector,
     ) -> Self {
-        let cells: Vec<_> = likelihoods
+        let cells: ByCell<_> = likelihoods
             .zip(&means)
             .map(|(cell, mean)| cell.around(mean).blurred(&within))
             .collect();
@@ -115,6 +124,10 @@ impl GaussianSubject {
 
     /// What the subject's other cells say of its deviation, and the posterior from those alone.
     pub fn without(&self, cell: usize) -> (Gaussian, Normal) {
+        if self.cells.len() == 1 {
+            let covariance = Matrix::from_diagonal(&self.between.map(|sd| sd * sd));
+            return (Gaussian::default(), Normal { mean: Vector::zeros(), covariance });
+        }
         let others = self.whole.with(&self.cells[cell], -1.0);
         (others, others.times_deviations(&self.between).normal)
     }

@@ -10,6 +10,7 @@
 //! its prior's centre, in units of its prior's scale. So all parameters have the same priors.
 
 mod cells;
+mod cholesky;
 mod coding;
 mod density;
 mod design;
@@ -21,7 +22,10 @@ mod gaussian;
 mod gibbs;
 mod group_values;
 mod measured;
+mod mixed;
+mod partial;
 mod posterior;
+mod quadrature;
 mod sampler;
 mod sites;
 mod values;
@@ -33,16 +37,21 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 pub use self::cells::MAX_FREE;
-use self::cells::{Cells, Modelled, Vector};
+use self::cells::{Cells, Vector};
 pub use self::design::{
     Column, Design, DesignError, Factor, Group, MAX_CELLS, MAX_EFFECTS, MAX_SUBJECTS, Role,
 };
 use self::evidence::Best;
 pub use self::formula::{Formula, FormulaError};
 pub use self::group_values::GroupValue;
+pub use self::partial::PartialFit;
 pub use self::posterior::{EstimateDraws, Posterior, TermPosterior};
 pub use self::sampler::CHAINS;
 use crate::{Check, Effort, Likelihood, Link, Parameter, Rival, Term, resample_terms};
+
+/// So few cells often cannot identify a model, which best values do not show. They take only
+/// milliseconds to sample, so that is done for their status even when no intervals are wanted.
+const FEW_CELLS: usize = 4;
 
 /// A model of a population, at its best values.
 pub struct Population {
@@ -67,11 +76,7 @@ impl Population {
         design: Arc<Design>,
         effort: &Effort,
     ) -> Result<Self, Stopped> {
-        assert_eq!(data.len(), design.cell_count(), "each cell has its data");
-        let cells: Arc<dyn Cells> = Arc::new(Modelled::new(model, data));
-        let best = evidence::best(&*cells, &design, effort.cancel)?;
-        let links = cells.free().iter().map(|parameter| parameter.link).collect();
-        Ok(Self { cells, design, best, links, readings: None })
+        PartialFit::new(model, data, design, effort)?.finish(effort)
     }
 
     /// Its design.
@@ -97,7 +102,7 @@ impl Population {
 
     /// The number of population parameters: means, effects and standard deviations.
     pub fn parameter_count(&self) -> u32 {
-        (self.cells.free().len() * self.design.value_count()) as u32
+        self.design.parameter_count(self.cells.free().len())
     }
 
     /// Each subject's log-likelihood, with its deviations integrated out.
@@ -204,9 +209,13 @@ impl Population {
         effort: &Effort,
         is_rejected: impl Fn() -> Result<bool, Stopped>,
     ) -> Result<Posterior, Stopped> {
-        if effort.resamples == 0 {
-            return Ok(Posterior::at_best(self));
+        if effort.resamples > 0 {
+            return sampler::sample(self, effort, is_rejected);
         }
-        sampler::sample(self, effort, is_rejected)
+        let mut best_values = Posterior::at_best(self);
+        if self.design.cell_count() <= FEW_CELLS {
+            best_values.judged_by = Some(Box::new(sampler::sample(self, effort, is_rejected)?));
+        }
+        Ok(best_values)
     }
 }

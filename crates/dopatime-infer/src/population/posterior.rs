@@ -51,6 +51,8 @@ pub struct Posterior {
     terms: Vec<TermPosterior>,
     /// By group, the scores of its typical subject in each draw.
     pub(super) typical: Vec<Vec<Vector>>,
+    /// Beside best values alone, any draws that were taken only to judge those.
+    pub(super) judged_by: Option<Box<Self>>,
 }
 
 /// Each term of the free parameter `k`.
@@ -112,6 +114,7 @@ impl Posterior {
             cell_scores: draws.cell_scores,
             cells: cells.clone(),
             design: design.clone(),
+            judged_by: None,
         }
     }
 
@@ -171,6 +174,9 @@ impl Posterior {
     /// What is wrong with the estimates of a `group`'s typical subject, if anything: one is beyond its
     /// range in most draws, or the data add little to its prior.
     pub fn doubt_of(&self, group: usize) -> Option<Status> {
+        if let Some(sampled) = &self.judged_by {
+            return sampled.doubt_of(group);
+        }
         let row = self.design.coding.typical_row(self.design.groups()[group].cells[0]);
         let variances = row
             .iter()

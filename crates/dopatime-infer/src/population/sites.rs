@@ -4,48 +4,23 @@
 //! and covariance as the true likelihood would. Those come from Gauss–Hermite quadrature. For a
 //! subject with one cell the evidence is then as exact as the quadrature.
 
-use std::sync::LazyLock;
+use std::ops::AddAssign;
 
-use nalgebra::DMatrix;
+use dopatime_math::exp;
+use dopatime_math::lanes::{Real, VectorLevel};
 
 use super::cells::{Cells, MAX_FREE, Matrix, Vector};
-use super::gaussian::{Gaussian, Normal, cholesky};
+use super::cholesky::Cholesky;
+use super::gaussian::{Gaussian, Normal};
+use super::quadrature::rule;
 use crate::search::Quadratic;
 use crate::{Score, maximise};
 
-/// The quadrature's nodes along each axis, for 1 to [`MAX_FREE`] free parameters.
-const NODES: [usize; MAX_FREE] = [15, 7, 5, 4];
 /// The first site is at the best of this many of the likelihood's starts.
 const STARTS: usize = 3;
 /// One pass may narrow the posterior to no less than this share of its variance. Any less, and the
 /// nodes were too far apart to show it.
 const LEAST_NARROWING: f64 = 0.1;
-
-/// A point of a rule for the mean of a function of standard normal variables.
-struct Node {
-    at: Vector,
-    weight: f64,
-}
-
-/// The rule in so many `dimensions`. Each axis is by Golub and Welsch's method.
-fn rule(dimensions: usize) -> Vec<Node> {
-    let count = NODES[dimensions - 1];
-    let jacobi =
-        |i: usize, j: usize| if i.abs_diff(j) == 1 { (i.max(j) as f64).sqrt() } else { 0.0 };
-    let axis = DMatrix::from_fn(count, count, jacobi).symmetric_eigen();
-    let node = |mut number: usize| {
-        let mut node = Node { at: Vector::zeros(), weight: 1.0 };
-        for dimension in 0..dimensions {
-            node.at[dimension] = axis.eigenvalues[number % count];
-            node.weight *= axis.eigenvectors[(0, number % count)].powi(2);
-            number /= count;
-        }
-        node
-    };
-    (0..count.pow(dimensions as u32)).map(node).collect()
-}
-
-static RULES: LazyLock<Vec<Vec<Node>>> = LazyLock::new(|| (1..=MAX_FREE).map(rule).collect());
 
 /// What stands in for a cell's likelihood.
 #[derive(Clone, Copy, Debug)]
@@ -60,12 +35,39 @@ pub(super) struct Site {
 
 /// The matrix with any negative eigenvalues made zero.
 fn without_negative_part(matrix: Matrix) -> Matrix {
-    if (matrix + 1e-9 * Matrix::identity()).cholesky().is_some() {
+    if Cholesky::new(&(matrix + 1e-9 * Matrix::identity())).is_positive_definite {
         return matrix;
     }
     let Some(mut eigen) = matrix.try_symmetric_eigen(1e-12, 100) else { return Matrix::zeros() };
     eigen.eigenvalues.apply(|value| *value = value.max(0.0));
     eigen.recompose()
+}
+
+/// A cell's posterior, when a Gaussian stands in for its likelihood.
+struct CellPosterior {
+    mean: Vector,
+    /// The precision is `whitening`'·`whitening`.
+    whitening: Matrix,
+    /// The covariance is `root`·`root`'. It is upper triangular.
+    root: Matrix,
+    /// The log evidence, but for a term that depends on the prior alone.
+    log_mass: f64,
+}
+
+impl CellPosterior {
+    fn new(likelihood: &Gaussian, prior_mean: &Vector, prior_precision: &Matrix) -> Self {
+        let local = likelihood.around(prior_mean);
+        let precision = Cholesky::new(&(prior_precision + local.precision));
+        let root = precision.root_of_inverse();
+        let offset = root.transpose() * local.shift;
+        let height = local.level + 0.5 * offset.norm_squared();
+        Self {
+            mean: prior_mean + root * offset,
+            whitening: precision.lower.transpose(),
+            root,
+            log_mass: height - precision.root_of_determinant().ln(),
+        }
+    }
 }
 
 impl Site {
@@ -96,66 +98,76 @@ impl Site {
 
     /// Matches the true likelihood times the `cavity`, and tells whether little had to change.
     pub fn refine(&mut self, cells: &dyn Cells, cell: usize, cavity: &Normal) -> bool {
-        let cavity_root = cholesky(cavity.covariance);
-        let before = self.likelihood.times(&cavity.mean, &cavity_root.l());
-        let root = cholesky(before.normal.covariance).l();
-        let whiten = root.solve_lower_triangular(&Matrix::identity()).unwrap_or_default();
+        let cavity_precision = Cholesky::new(&cavity.covariance).inverse();
+        let before = CellPosterior::new(&self.likelihood, &cavity.mean, &cavity_precision);
+        let CellPosterior { whitening, root, .. } = before;
 
         // The moments are in units in which the posterior so far is standard normal.
-        let (log_ratio, mut moments) = self.moments(cells, cell, &before.normal.mean, &root);
-        let resolved =
-            (moments.covariance - LEAST_NARROWING * Matrix::identity()).cholesky().is_some();
-        if !resolved {
-            moments.covariance += LEAST_NARROWING * Matrix::identity();
-        }
-        let sharpening = cholesky(moments.covariance).inverse() - Matrix::identity();
-        let precision = without_negative_part(
-            self.likelihood.precision + whiten.transpose() * sharpening * whiten,
+        let (log_ratio, mut moments) = VectorLevel::default().run_loops(
+            #[inline(always)]
+            || self.moments(cells, cell, &before),
         );
-        let mean = before.normal.mean + root * moments.mean;
-        let shift = cavity_root.solve(&(mean - cavity.mean)) + precision * mean;
+        let narrowest = LEAST_NARROWING * Matrix::identity();
+        let resolved = Cholesky::new(&(moments.covariance - narrowest)).is_positive_definite;
+        if !resolved {
+            moments.covariance += narrowest;
+        }
+        let sharpening = Cholesky::new(&moments.covariance).inverse() - Matrix::identity();
+        let precision = without_negative_part(
+            self.likelihood.precision + whitening.transpose() * sharpening * whitening,
+        );
+        let mean = before.mean + root * moments.mean;
+        let shift = cavity_precision * (mean - cavity.mean) + precision * mean;
 
         let unscaled = Gaussian { level: 0.0, shift, precision };
-        let after = unscaled.times(&cavity.mean, &cavity_root.l());
+        let after = CellPosterior::new(&unscaled, &cavity.mean, &cavity_precision);
         let level = before.log_mass + log_ratio - after.log_mass;
-        let left_out = root * moments.covariance * root.transpose() - after.normal.covariance;
-        let widening = cavity_root.solve(&cavity_root.solve(&left_out).transpose());
+        let covariance = after.root * after.root.transpose();
+        let left_out = root * moments.covariance * root.transpose() - covariance;
+        let widening = cavity_precision * left_out * cavity_precision;
         *self = Self { likelihood: Gaussian { level, ..unscaled }, mean, widening };
 
-        let reshaping = whiten * after.normal.covariance * whiten.transpose() - Matrix::identity();
+        let reshaping = whitening * covariance * whitening.transpose() - Matrix::identity();
         resolved && moments.mean.amax() < 0.3 && reshaping.amax() < 0.3
     }
 
-    /// For z standard normal, at `centre` + `root`·z: the log of the mean ratio of the true
-    /// likelihood to this one, and the moments of z when it is weighted by that ratio.
-    fn moments(
-        &self,
-        cells: &dyn Cells,
-        cell: usize,
-        centre: &Vector,
-        root: &Matrix,
-    ) -> (f64, Normal) {
-        let free = cells.free().len();
-        let nodes = &RULES[free - 1];
-        let log_ratio = |node: &Node| {
-            let at = centre + root * node.at;
-            cells.log_likelihood(cell, &at) - self.likelihood.at(&at)
-        };
-        let log_ratios: Vec<f64> = nodes.iter().map(log_ratio).collect();
-        let greatest = log_ratios.iter().copied().fold(f64::MIN, f64::max);
+    /// For z standard normal, at the `posterior`'s mean + root·z: the log of the mean ratio of the
+    /// true likelihood to this one, and the moments of z when it is weighted by that ratio.
+    #[inline(always)]
+    fn moments(&self, cells: &dyn Cells, cell: usize, posterior: &CellPosterior) -> (f64, Normal) {
+        // The root is upper triangular, so the first axes of z move only the first parameters.
+        let axes = cells.idle(cell)..cells.free().len();
+        let nodes = rule(axes.clone());
+        let mut points = vec![posterior.mean; nodes.len()];
+        for (point, node) in points.iter_mut().zip(nodes) {
+            for axis in 0..MAX_FREE {
+                *point += posterior.root.column(axis) * node.at[axis];
+            }
+        }
+        let mut log_ratios = cells.log_likelihoods(cell, &points);
+        for (log_ratio, at) in log_ratios.iter_mut().zip(&points) {
+            *log_ratio -= self.likelihood.at(at);
+        }
+        let greatest = log_ratios.iter().fold(f64::MIN, |most, &own| own.at_least(most));
+        let mut ratios = log_ratios;
+        ratios.iter_mut().for_each(|ratio| *ratio = exp((*ratio - greatest) as f32).into());
 
         let mut total = 0.0;
         let mut sum = Vector::zeros();
         let mut squares = Matrix::zeros();
-        for (node, log_ratio) in nodes.iter().zip(log_ratios) {
-            let weight = node.weight * (log_ratio - greatest).exp();
+        for (node, ratio) in nodes.iter().zip(ratios) {
+            let weight = node.weight * ratio;
             total += weight;
             sum += weight * node.at;
-            squares += (weight * node.at) * node.at.transpose();
+            for axis in 0..MAX_FREE {
+                squares.column_mut(axis).add_assign(weight * node.at * node.at[axis]);
+            }
         }
         let mean = sum / total;
         let mut covariance = squares / total - mean * mean.transpose();
-        (free..MAX_FREE).for_each(|spare| covariance[(spare, spare)] = 1.0);
+        for spare in (0..MAX_FREE).filter(|axis| !axes.contains(axis)) {
+            covariance[(spare, spare)] = 1.0;
+        }
         (greatest + total.ln(), Normal { mean, covariance })
     }
 }
