@@ -50,6 +50,7 @@ pub struct Experiment {
     pub(crate) task: &'static Task,
     theories: IndexMap<String, Changes>,
     designs: IndexMap<String, Changes>,
+    design_conditions: IndexMap<String, Vec<String>>,
     pub(crate) set: Changes,
     pub(crate) groups: IndexMap<String, Changes>,
     pub(crate) conditions: IndexMap<String, Changes>,
@@ -74,6 +75,7 @@ impl Experiment {
             task,
             theories: IndexMap::new(),
             designs: IndexMap::new(),
+            design_conditions: IndexMap::new(),
             set: Changes::new(),
             groups: IndexMap::new(),
             conditions: IndexMap::new(),
@@ -115,6 +117,29 @@ impl Experiment {
     /// The candidate designs, each with what it changes. Only the planning of studies uses them.
     pub fn designs(&self) -> &IndexMap<String, Changes> {
         &self.designs
+    }
+
+    /// The conditions that a candidate `design` runs, unless it runs them all.
+    pub fn design_conditions(&self, design: &str) -> Option<&[String]> {
+        self.design_conditions.get(design).map(Vec::as_slice)
+    }
+
+    /// Has a candidate `design`, which is added if it is new, run only these `conditions`.
+    pub fn limit_design(
+        &mut self,
+        design: &str,
+        conditions: &[impl AsRef<str>],
+    ) -> Result<&mut Self, ExperimentError> {
+        if conditions.is_empty() || self.conditions.is_empty() {
+            return Err(ExperimentError::Design(format!(
+                "the conditions of design `{design}` must name at least one [conditions.NAME]"
+            )));
+        }
+        let found =
+            conditions.iter().map(|name| self.find_condition(name.as_ref()).map(Into::into));
+        let found = found.collect::<Result<_, _>>()?;
+        self.add(Variant::Design, design, [])?.design_conditions.insert(design.into(), found);
+        Ok(self)
     }
 
     /// The swept parameters with their values. The last changes fastest.
@@ -215,6 +240,7 @@ impl Experiment {
     /// keeps every condition.
     pub fn only(&self, cell: &Cell) -> Self {
         let mut only = Self { theories: IndexMap::new(), designs: IndexMap::new(), ..self.clone() };
+        only.design_conditions.clear();
         only.groups.retain(|name, _| Some(name.as_str()) == cell.group);
         only.group_conditions.retain(|name, _| Some(name.as_str()) == cell.group);
         only.sweep

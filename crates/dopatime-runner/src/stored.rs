@@ -15,6 +15,14 @@ struct Group<'a> {
     conditions: Option<&'a IndexMap<String, Changes>>,
 }
 
+#[derive(Serialize)]
+struct Design<'a> {
+    #[serde(flatten)]
+    changes: &'a Changes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conditions: Option<&'a [String]>,
+}
+
 /// The defaults are spelt out, so that a later change to them cannot change the experiment.
 impl Serialize for Experiment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -38,14 +46,17 @@ impl Serialize for Experiment {
         map.serialize_entry("set", &set)?;
         map.serialize_entry("groups", &groups)?;
         map.serialize_entry("sweep", &self.sweep)?;
-        for (name, all) in [
-            ("conditions", self.conditions()),
-            ("theories", self.theories()),
-            ("designs", self.designs()),
-        ] {
+        for (name, all) in [("conditions", self.conditions()), ("theories", self.theories())] {
             if !all.is_empty() {
                 map.serialize_entry(name, all)?;
             }
+        }
+        let mut designs = IndexMap::new();
+        for (name, changes) in self.designs() {
+            designs.insert(name, Design { changes, conditions: self.design_conditions(name) });
+        }
+        if !designs.is_empty() {
+            map.serialize_entry("designs", &designs)?;
         }
         if let Some(budget) = self.budget {
             map.serialize_entry("budget", &budget)?;

@@ -130,7 +130,7 @@ impl Measures {
         {
             let followed = followed_model(plan);
             let name = model.or(followed.as_deref()).unwrap_or(fit.planning.measuring_model(fit));
-            let contenders = vec![Contender { name, free: &[], known: task.settings() }];
+            let contenders = vec![Contender { name, free: &[], known: vec![task.settings()] }];
             let brief =
                 Brief { contenders, controls: None, settings, seed: plan.experiment().seed };
             analyst = fit.planning.analysts(fit, &[brief])?.pop();

@@ -144,8 +144,9 @@ impl Rival {
         Ok(experiment.changed(&self.changes)?.plan()?)
     }
 
-    /// As it is fitted, given a `cell` of its own plan.
-    pub fn contender(&self, cell: &Cell) -> Contender<'_> {
-        Contender { name: &self.name, free: &self.free, known: cell.settings.clone() }
+    /// As it is fitted, given the `cells` of its own plan that each subject is in.
+    pub fn contender<'a>(&self, cells: impl IntoIterator<Item = Cell<'a>>) -> Contender<'_> {
+        let known = cells.into_iter().map(|cell| cell.settings).collect();
+        Contender { name: &self.name, free: &self.free, known }
     }
 }

@@ -98,7 +98,7 @@ impl KnownNetwork {
         let mut inputs_factors = Vec::new();
         for contender in &brief.contenders {
             // Subjects who follow a fitted model have no network.
-            let connections = contender.known.get("connections").ok().and_then(Value::number);
+            let connections = contender.known[0].get("connections").ok().and_then(Value::number);
             inputs_factors.push(connections.map_or(assumed, step_variance) / assumed);
         }
         let lapse = super::lapse(brief.settings)?;
@@ -136,7 +136,7 @@ impl Analyst for KnownNetwork {
         Ok(by_set)
     }
 
-    fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {
-        self.models.aics(study, effort)
+    fn winner(&self, study: Groups, effort: &Effort) -> Result<Option<usize>, FitError> {
+        self.models.winner(study, effort)
     }
 }

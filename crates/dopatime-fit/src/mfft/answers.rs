@@ -73,18 +73,18 @@ impl Tally {
 }
 
 impl Block {
-    /// Its trials in order, or its one count. A missing answer is a count of no trials.
+    /// A count for each run of trials of one length. A missing answer counts as no trial.
     pub(super) fn counts(&self) -> impl Iterator<Item = Count> {
         let (answers, count) = match self {
             Self::Ordered(answers) => (&answers[..], None),
             Self::Counted(count) => (&[][..], Some(*count)),
         };
-        let as_count = |answer: &Answer| Count {
-            seconds: answer.seconds,
-            correct: u64::from(answer.correct == Some(true)),
-            trials: u64::from(answer.correct.is_some()),
+        let as_count = |run: &[Answer]| Count {
+            seconds: run[0].seconds,
+            correct: run.iter().filter(|answer| answer.correct == Some(true)).count() as u64,
+            trials: run.iter().filter(|answer| answer.correct.is_some()).count() as u64,
         };
-        answers.iter().map(as_count).chain(count)
+        answers.chunk_by(|a, b| a.seconds == b.seconds).map(as_count).chain(count)
     }
 }
 

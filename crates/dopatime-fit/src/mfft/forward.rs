@@ -120,10 +120,8 @@ impl Forward {
         total
     }
 
-    /// The least and the most dopamine that there may be.
-    pub fn range(&self) -> (f64, f64) {
-        let mut all = self.levels.keys().map(|level| level.dopamine());
-        let least = all.next().unwrap_or(0.0);
-        (least, all.next_back().unwrap_or(least))
+    /// Each level that dopamine may have, in order, with its chance at each point.
+    pub fn levels(&self) -> impl Iterator<Item = (Level, &[f64])> {
+        self.levels.iter().map(|(&level, chances)| (level, &chances[..]))
     }
 }

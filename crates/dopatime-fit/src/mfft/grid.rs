@@ -1,5 +1,10 @@
 //! Grids over a theory's parameters.
 
+use std::ops::{AddAssign, Mul};
+
+use dopatime_math::lanes::{Real, VectorLevel};
+use dopatime_math::ln;
+
 /// Nodes along one parameter.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
@@ -44,6 +49,12 @@ impl Axis {
         self.intervals + 1
     }
 
+    /// The number of its last interval, from 0. An axis with none is taken to have one.
+    #[inline(always)]
+    pub fn last_interval(&self) -> u32 {
+        self.intervals.max(1) as u32 - 1
+    }
+
     /// The parameter's value at a node.
     pub fn value(&self, node: usize) -> f64 {
         if node == 0 {
@@ -64,6 +75,22 @@ impl Axis {
         let slope = self.intervals_per_unit / self.pole.map_or(1.0, |pole| value - pole);
         Position { intervals, slope }
     }
+
+    /// The [`position`](Self::position) of each of some `values`, in intervals and in single precision.
+    #[inline(always)]
+    pub fn rough_positions(&self, values: impl ExactSizeIterator<Item = f64>) -> Vec<f32> {
+        let Self { low, high, pole, intervals_per_unit, .. } = *self;
+        let mut positions = vec![0.0; values.len()];
+        for (position, value) in positions.iter_mut().zip(values) {
+            *position = (value.at_least(low).at_most(high) - low) as f32;
+        }
+        if let Some(pole) = pole {
+            let scale = (low - pole).recip() as f32;
+            positions.iter_mut().for_each(|position| *position = ln(1.0 + *position * scale));
+        }
+        positions.iter_mut().for_each(|position| *position *= intervals_per_unit as f32);
+        positions
+    }
 }
 
 /// The number of nodes in a grid with these axes.
@@ -79,4 +106,16 @@ pub(super) fn values(axes: &[Axis], mut node: usize) -> Vec<f64> {
         node /= axis.nodes();
     }
     values
+}
+
+/// Adds a multiple of some `values` to the `sums` at each node.
+pub(super) fn add_scaled<S, V>(sums: &mut [S], times: S, values: &[V])
+where
+    S: Copy + AddAssign + Mul<Output = S>,
+    V: Copy + Into<S>,
+{
+    VectorLevel::default().run_loops(
+        #[inline(always)]
+        || sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += times * value.into()),
+    );
 }

@@ -11,10 +11,10 @@ use nalgebra::{Matrix4, SMatrix};
 
 use super::answers::Answers;
 use super::prediction::Prediction;
-use super::spline::Spline;
+use super::spline::{Highest, Spline};
 use super::table::ChanceTable;
 use super::theory::Theory;
-use super::{grid, identification, summaries, tabulation};
+use super::{identification, summaries, tabulation};
 use crate::Effort;
 
 /// Why work that is given [`Effort::minimal`] cannot fail.
@@ -26,16 +26,12 @@ const UNCANCELLED: &str = "nothing can cancel it";
 #[derive(Clone, Debug)]
 struct Surface {
     spline: Spline,
-    /// The likeliest node of the grid.
-    best: Vec<f64>,
+    highest: Highest,
 }
 
-impl Surface {
-    fn new(table: &ChanceTable, answers: &Answers, effort: &Effort) -> Result<Self, Stopped> {
-        let values = tabulation::log_likelihoods(table, answers, effort)?;
-        let best = (0..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b]));
-        let best = grid::values(&table.fine.axes, best.unwrap_or(0));
-        Ok(Self { spline: table.fine.through(&values), best })
+impl From<Spline> for Surface {
+    fn from(spline: Spline) -> Self {
+        Self { highest: spline.highest(), spline }
     }
 }
 
@@ -55,9 +51,22 @@ impl Child {
         answers: impl Into<Arc<Answers>>,
         effort: &Effort,
     ) -> Result<Self, Stopped> {
-        let answers = answers.into();
-        let surface = Surface::new(&theory.table, &answers, effort)?.into();
-        Ok(Self { answers, table: theory.table.clone(), surface })
+        Self::in_conditions(std::slice::from_ref(theory), &[answers.into()], effort)
+    }
+
+    /// A child who has given some `answers` under each of some `theories`, which differ only in what
+    /// is known. Its likelihood is of them all, but it predicts only the first.
+    pub(super) fn in_conditions(
+        theories: &[Theory],
+        answers: &[Arc<Answers>],
+        effort: &Effort,
+    ) -> Result<Self, Stopped> {
+        let table = theories[0].table.clone();
+        let mut sum = tabulation::log_likelihood(&table, &answers[0], effort)?;
+        for (theory, answers) in theories.iter().zip(answers).skip(1) {
+            sum.add(1.0, &tabulation::log_likelihood(&theory.table, answers, effort)?);
+        }
+        Ok(Self { answers: answers[0].clone(), table, surface: Surface::from(sum).into() })
     }
 
     /// Its answers.
@@ -65,12 +74,18 @@ impl Child {
         &self.answers
     }
 
+    /// About the most that its log-likelihood can be.
+    pub(super) fn greatest_log_likelihood(&self) -> f64 {
+        self.surface().highest.value
+    }
+
     #[inline]
     fn surface(&self) -> &Surface {
         self.surface.get().unwrap_or_else(|| {
             // The work is done outside the lock, as rayon could deadlock on that.
-            let surface = Surface::new(&self.table, &self.answers, &Effort::minimal());
-            self.surface.get_or_init(|| surface.expect(UNCANCELLED))
+            let surface =
+                tabulation::log_likelihood(&self.table, &self.answers, &Effort::minimal());
+            self.surface.get_or_init(|| surface.expect(UNCANCELLED).into())
         })
     }
 
@@ -144,7 +159,7 @@ impl<const N: usize> Likelihood<N> for TheoryLikelihood<N> {
         }
         // A little more makes a flat direction invertible, in spite of rounding.
         let ridge = SMatrix::identity() * 1e-9 * (1.0 + information.amax());
-        let information = without_negative_curvature(information) + ridge;
+        let information = without_negative_curvature(information + ridge) + ridge;
         let row = |i| std::array::from_fn(|j| information[(i, j)] / scale(i, j));
         Score {
             value: patch.value(),
@@ -158,6 +173,14 @@ impl<const N: usize> Likelihood<N> for TheoryLikelihood<N> {
         child.surface().spline.near(at).value()
     }
 
+    fn log_likelihoods(&self, points: &[[f64; N]], child: &Child) -> Vec<f64> {
+        child.surface().spline.values(points)
+    }
+
+    fn depends_on(&self, place: usize, child: &Child) -> bool {
+        child.table.fine.axes[place].intervals > 0
+    }
+
     #[inline]
     fn gradient(&self, at: [f64; N], child: &Child) -> (f64, [f64; N]) {
         let patch = child.surface().spline.near(at);
@@ -165,10 +188,11 @@ impl<const N: usize> Likelihood<N> for TheoryLikelihood<N> {
     }
 
     fn starts(&self, child: &Child) -> Vec<[f64; N]> {
-        let best = &child.surface().best;
+        // With few trials, the likeliest node may be at the far end of a ridge.
+        let best = &child.surface().highest.at;
         let within =
             |i: usize| best[i].clamp(self.parameters[i].bounds.0, self.parameters[i].bounds.1);
-        vec![std::array::from_fn(within)]
+        vec![std::array::from_fn(within), self.parameters.map(|parameter| parameter.at_centre())]
     }
 
     fn generator(&self, at: [f64; N], like: &Child) -> impl Fn(&mut Stream) -> Child + Sync {

@@ -23,7 +23,9 @@
 //!
 //! [`Answers`] keep the order of trials, which tells theories apart far better than scores do.
 
+mod account;
 mod answers;
+mod chances;
 mod columns;
 mod count;
 mod dopamine;
@@ -34,10 +36,14 @@ mod free;
 mod grid;
 mod identification;
 mod likelihood;
+mod patch;
+mod paths;
 mod planning;
 mod prediction;
+mod race;
 mod remembered;
 mod scores;
+mod slab;
 mod spline;
 mod summaries;
 mod table;

@@ -2,22 +2,17 @@
 
 use std::sync::{Arc, LazyLock};
 
-use dopatime_infer::population::Population;
 use dopatime_infer::{Effort, Estimate, Fit};
 use dopatime_runner::{Options, Subject};
 use dopatime_tasks::Settings;
 use dopatime_tasks::data::Observations;
 
-use super::likelihood::with_likelihood;
-use super::{Answers, Child, Free, MAX_FREE, THEORIES, Theory};
+use super::account::{Account, GroupAnswers, Tables};
+use super::{Answers, MAX_FREE, THEORIES, race};
 use crate::planning::{
-    self, Analyst, Brief, Contender, Controls, Groups, Planning, SimulatedSet, Source,
-    cell_estimates, one_group, simulated_sets,
+    self, Analyst, Brief, Groups, Planning, SimulatedSet, Source, cell_estimates, simulated_sets,
 };
 use crate::{FitError, FitTask};
-
-/// A new theory is compared with so many of the last ones, to see if it can share a table.
-const RECENT_THEORIES: usize = 200;
 
 pub(super) struct MfftPlanning;
 
@@ -91,113 +86,16 @@ impl Planning for MfftPlanning {
     }
 }
 
-/// The theories made so far. Those that are alike share one table of simulated chances.
-#[derive(Default)]
-struct Tables(Vec<Theory>);
-
-impl Tables {
-    fn share(&mut self, theory: Theory) -> Theory {
-        let mut recent = self.0.iter().rev().take(RECENT_THEORIES);
-        if let Some(known) = recent.find(|known| known.is_like(&theory)) {
-            return Theory { name: theory.name, ..known.clone() };
-        }
-        self.0.push(theory.clone());
-        theory
-    }
-}
-
-/// How a theory explains a study's controls.
-enum ControlsTheory {
-    /// There are none.
-    Absent,
-    /// They are of the cases' population in the shared parameters.
-    Together(Theory),
-    /// The theory holds that the cases differ in a shared parameter, so each group is a population.
-    Apart(Theory),
-}
-
-/// One contender's account of a whole study.
-struct Account {
-    cases: Theory,
-    controls: ControlsTheory,
-}
-
-impl Account {
-    fn new(
-        contender: &Contender,
-        controls: Option<&Controls>,
-        seed: u64,
-        tables: &mut Tables,
-    ) -> Result<Self, FitError> {
-        let Contender { name, known, .. } = contender;
-        let own: Vec<Free> =
-            contender.free.iter().map(|text| Free::parse(text)).collect::<Result<_, _>>()?;
-        let Some(controls) = controls else {
-            let cases = tables.share(Theory::new(name, own, known, seed)?);
-            return Ok(Self { cases, controls: ControlsTheory::Absent });
-        };
-        let shared: Vec<Free> =
-            controls.shared.iter().map(|name| Free::parse(name)).collect::<Result<_, _>>()?;
-        let is_own = |free: &Free| own.iter().any(|own| own.name() == free.name());
-        let mut free = own.clone();
-        free.extend(shared.iter().filter(|free| !is_own(free)));
-        let cases = tables.share(Theory::new(name, free, known, seed)?);
-        let controls = if shared.iter().any(is_own) {
-            ControlsTheory::Apart(tables.share(Theory::new(name, shared, &controls.known, seed)?))
-        } else {
-            let theory = cases.for_controls(&controls.shared, &controls.known)?;
-            ControlsTheory::Together(tables.share(theory))
-        };
-        Ok(Self { cases, controls })
-    }
-
-    fn aic(
-        &self,
-        cases: &[Arc<Answers>],
-        controls: &[Arc<Answers>],
-        effort: &Effort,
-    ) -> Result<f64, FitError> {
-        let mut together = children(&self.cases, cases, effort)?;
-        let mut apart = 0.0;
-        match &self.controls {
-            ControlsTheory::Absent => {}
-            ControlsTheory::Together(theory) => {
-                together.extend(children(theory, controls, effort)?)
-            }
-            ControlsTheory::Apart(theory) => {
-                apart = population(theory, children(theory, controls, effort)?, effort)?.aic();
-            }
-        }
-        Ok(population(&self.cases, together, effort)?.aic() + apart)
-    }
-}
-
 fn answers(set: &Observations) -> Result<Arc<Answers>, FitError> {
     let Observations::Rows(rows) = set else { return Err(FitError::ForeignData) };
     Answers::from_rows(rows).map(Arc::new)
 }
 
-fn all_answers(sets: &[Observations]) -> Result<Vec<Arc<Answers>>, FitError> {
-    sets.iter().map(answers).collect()
-}
-
-fn children(
-    theory: &Theory,
-    all: &[Arc<Answers>],
-    effort: &Effort,
-) -> Result<Vec<Child>, FitError> {
-    all.iter().map(|answers| Ok(Child::new(theory, answers.clone(), effort)?)).collect()
-}
-
-fn population(
-    theory: &Theory,
-    children: Vec<Child>,
-    effort: &Effort,
-) -> Result<Population, FitError> {
-    let design = one_group(children.len())?;
-    Ok(
-        with_likelihood!(theory, likelihood => Population::fit(likelihood, children, design, effort))?,
-    )
+fn group_answers(by_condition: &[impl AsRef<[Observations]>]) -> Result<GroupAnswers, FitError> {
+    let children = by_condition.first().map_or(0, |sets| sets.as_ref().len());
+    let child =
+        |child: usize| by_condition.iter().map(|sets| answers(&sets.as_ref()[child])).collect();
+    (0..children).map(child).collect()
 }
 
 /// Each contender's account, or why they cannot be fitted.
@@ -211,7 +109,7 @@ impl Accounts {
 
 impl Analyst for Accounts {
     fn fit(&self, contender: usize, set: &Observations, effort: &Effort) -> Result<Fit, FitError> {
-        Ok(answers(set)?.fit(&self.all()?[contender].cases, effort)?)
+        Ok(answers(set)?.fit(self.all()?[contender].theory(), effort)?)
     }
 
     fn fit_together(
@@ -220,15 +118,16 @@ impl Analyst for Accounts {
         sets: &[Observations],
         effort: &Effort,
     ) -> Result<Vec<Vec<Estimate>>, FitError> {
-        let theory = &self.all()?[contender].cases;
-        let population =
-            population(theory, children(theory, &all_answers(sets)?, effort)?, effort)?;
+        let account = &self.all()?[contender];
+        let cases = account.cohorts(&group_answers(&[sets])?, &Vec::new(), effort)?.swap_remove(0);
+        let population = cases.begin(effort)?.finish(effort)?;
         Ok((0..sets.len()).map(|cell| cell_estimates(&population, cell)).collect())
     }
 
-    fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {
-        let cases = all_answers(study.cases)?;
-        let controls = all_answers(study.controls)?;
-        self.all()?.iter().map(|account| account.aic(&cases, &controls, effort).map(Some)).collect()
+    fn winner(&self, study: Groups, effort: &Effort) -> Result<Option<usize>, FitError> {
+        let cases = group_answers(study.cases)?;
+        let controls = group_answers(study.controls)?;
+        let cohorts = self.all()?.iter().map(|account| account.cohorts(&cases, &controls, effort));
+        Ok(race::winner(cohorts.collect::<Result<_, _>>()?, effort)?)
     }
 }

@@ -2,48 +2,25 @@
 
 use std::sync::Arc;
 
+use dopatime_math::lanes::VectorLevel;
 use nalgebra::DMatrix;
 
-use super::grid::Axis;
+use super::grid::{self, Axis, add_scaled};
+use super::patch::{Near, Patch, Place, b_splines, sum, width};
 
+/// So many numbers are taken together, where that is quicker.
+const IN_A_VECTOR: usize = 16;
 /// A weight this small is lost in single precision. Weights fall by 3.7 times with each node.
-const NEGLIGIBLE: f32 = 1e-8;
-
-/// The weights of four neighbouring B-splines, so far into an interval: for the value, and for its
-/// first and second derivatives.
-#[inline(always)]
-fn b_splines(t: f64) -> [[f64; 4]; 3] {
-    const SIXTH: f64 = 1.0 / 6.0;
-    let s = 1.0 - t;
-    let inner = |x: f64| 4.0 * SIXTH + x * x * (0.5 * x - 1.0);
-    [
-        [s * s * s * SIXTH, inner(t), inner(s), t * t * t * SIXTH],
-        [-0.5 * s * s, t * (1.5 * t - 2.0), s * (2.0 - 1.5 * s), 0.5 * t * t],
-        [s, 3.0 * t - 2.0, 3.0 * s - 2.0, t],
-    ]
-}
-
-/// The number of B-splines along an axis.
-#[inline(always)]
-fn width(axis: &Axis) -> usize {
-    axis.intervals.max(1) + 3
-}
-
-/// The interval that holds a position, and how far into it that is.
-#[inline(always)]
-fn locate(axis: &Axis, position: f64) -> (usize, f64) {
-    let interval = (position as u32).min(axis.intervals.max(1) as u32 - 1);
-    (interval as usize, position - f64::from(interval))
-}
+const NEGLIGIBLE: f64 = 1e-8;
 
 /// The B-splines' weights at each of `nodes` even positions from one end of an axis to the other.
 fn basis(axis: &Axis, nodes: usize) -> DMatrix<f64> {
     let mut basis = DMatrix::zeros(nodes, width(axis));
     for node in 0..nodes {
         let position = (node * axis.intervals) as f64 / (nodes - 1).max(1) as f64;
-        let (first, t) = locate(axis, position);
-        let [weights, ..] = b_splines(t);
-        basis.view_mut((node, first), (1, 4)).copy_from_slice(&weights);
+        let Place { interval, within } = Place::new(axis, position);
+        let [weights, ..] = b_splines(within);
+        basis.view_mut((node, interval as usize), (1, 4)).copy_from_slice(&weights);
     }
     basis
 }
@@ -72,23 +49,39 @@ fn interpolation(axis: &Axis) -> DMatrix<f64> {
 fn along_axes(matrices: &[DMatrix<f32>], mut values: Vec<f32>) -> Vec<f32> {
     // Each pass works on the slowest axis and makes it the fastest, so the order ends as it began.
     for matrix in matrices {
-        let others = values.len() / matrix.ncols();
-        let mut product = vec![0.0; others * matrix.nrows()];
-        let mut sums = vec![0.0; others];
-        for (row, weights) in matrix.row_iter().enumerate() {
-            sums.fill(0.0);
-            for (weight, slice) in weights.iter().zip(values.chunks_exact(others)) {
-                if weight.abs() > NEGLIGIBLE {
-                    sums.iter_mut().zip(slice).for_each(|(sum, value)| *sum += weight * value);
-                }
-            }
-            for (line, &sum) in product.chunks_exact_mut(matrix.nrows()).zip(&sums) {
-                line[row] = sum;
-            }
-        }
-        values = product;
+        values = VectorLevel::default().run_loops(
+            #[inline(always)]
+            || along_first_axis(matrix, &values),
+        );
     }
     values
+}
+
+#[inline(always)]
+fn along_first_axis(matrix: &DMatrix<f32>, values: &[f32]) -> Vec<f32> {
+    let others = values.len() / matrix.ncols();
+    let mut product = vec![0.0; others * matrix.nrows()];
+    for first in (0..matrix.nrows()).step_by(IN_A_VECTOR) {
+        let rows = first..matrix.nrows().min(first + IN_A_VECTOR);
+        // The columns that have any weight in these rows.
+        let mut columns = Vec::with_capacity(matrix.ncols());
+        for (column, all) in matrix.as_slice().chunks_exact(matrix.nrows()).enumerate() {
+            let mut weights = [0.0; IN_A_VECTOR];
+            weights[..rows.len()].copy_from_slice(&all[rows.clone()]);
+            if weights != [0.0; IN_A_VECTOR] {
+                columns.push((weights, &values[column * others..][..others]));
+            }
+        }
+        for (other, line) in product.chunks_exact_mut(matrix.nrows()).enumerate() {
+            let mut sums = [0.0; IN_A_VECTOR];
+            for (weights, values) in &columns {
+                let value = values[other];
+                sums = std::array::from_fn(|row| sums[row] + weights[row] * value);
+            }
+            line[rows.clone()].copy_from_slice(&sums[..rows.len()]);
+        }
+    }
+    product
 }
 
 /// Makes splines on one grid.
@@ -100,20 +93,23 @@ pub(super) struct Interpolator {
 
 impl Interpolator {
     pub fn new(axes: Vec<Axis>) -> Self {
-        let matrices = axes.iter().map(|axis| interpolation(axis).cast()).collect();
+        let single = |weight: f64| if weight.abs() > NEGLIGIBLE { weight as f32 } else { 0.0 };
+        let matrices = axes.iter().map(|axis| interpolation(axis).map(single)).collect();
         Self { axes: axes.into(), matrices }
     }
 
     /// The spline through these values at the grid's nodes.
     pub fn through(&self, values: &[f64]) -> Spline {
         // Counting down from the greatest keeps single precision exact where it matters.
-        let greatest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let below = values.iter().map(|value| (value - greatest) as f32).collect();
-        Spline {
-            axes: self.axes.clone(),
-            greatest,
-            coefficients: along_axes(&self.matrices, below),
-        }
+        let level = values.iter().fold(f64::MIN, |most, &own| if own > most { own } else { most });
+        let below = values.iter().map(|value| (value - level) as f32).collect();
+        Spline { axes: self.axes.clone(), level, coefficients: along_axes(&self.matrices, below) }
+    }
+
+    /// The spline that has this value everywhere.
+    pub fn constant(&self, level: f64) -> Spline {
+        let coefficients = vec![0.0; self.axes.iter().map(width).product()];
+        Spline { axes: self.axes.clone(), level, coefficients }
     }
 }
 
@@ -121,8 +117,17 @@ impl Interpolator {
 #[derive(Clone, Debug)]
 pub(super) struct Spline {
     axes: Arc<[Axis]>,
-    greatest: f64,
+    /// What is added to the B-splines, so that their coefficients are small near the maximum.
+    level: f64,
     coefficients: Vec<f32>,
+}
+
+/// Near a [`Spline`]'s maximum.
+#[derive(Clone, Debug)]
+pub(super) struct Highest {
+    pub at: Vec<f64>,
+    /// Where a spline curves down, as at a maximum, its coefficients are above it.
+    pub value: f64,
 }
 
 impl Spline {
@@ -131,136 +136,94 @@ impl Spline {
         let axes = self.axes.iter().zip(grid);
         let matrices: Vec<_> = axes.map(|(own, other)| basis(own, other.nodes()).cast()).collect();
         let below = along_axes(&matrices, self.coefficients.clone());
-        below.into_iter().map(|below| self.greatest + f64::from(below)).collect()
+        below.into_iter().map(|below| self.level + f64::from(below)).collect()
+    }
+
+    /// Adds a multiple of another spline on the same grid.
+    pub fn add(&mut self, times: f64, other: &Self) {
+        self.level += times * other.level;
+        add_scaled(&mut self.coefficients, times as f32, &other.coefficients);
+    }
+
+    /// About its maximum: the node with the greatest coefficient, and that coefficient.
+    pub fn highest(&self) -> Highest {
+        let mut highest = f32::MIN;
+        let mut best = 0;
+        for (run, coefficients) in self.coefficients.chunks(IN_A_VECTOR).enumerate() {
+            // Most runs have nothing higher, which one comparison of vectors shows.
+            if !coefficients.iter().fold(false, |any, &own| any | (own > highest)) {
+                continue;
+            }
+            for (place, &coefficient) in (run * IN_A_VECTOR..).zip(coefficients) {
+                if coefficient > highest
+                    && let Some(node) = self.node_of(place as u32)
+                {
+                    highest = coefficient;
+                    best = node;
+                }
+            }
+        }
+        Highest {
+            at: grid::values(&self.axes, best as usize),
+            value: self.level + f64::from(highest),
+        }
+    }
+
+    /// The node on which the B-spline in this `place` is centred. The outermost have none.
+    fn node_of(&self, mut place: u32) -> Option<u32> {
+        let mut node = 0;
+        let mut stride = 1;
+        for axis in self.axes.iter().rev() {
+            let nodes = axis.nodes() as u32;
+            let along =
+                (place % width(axis) as u32).checked_sub(1).filter(|&along| along < nodes)?;
+            node += stride * along;
+            stride *= nodes;
+            place /= width(axis) as u32;
+        }
+        Some(node)
     }
 
     /// The part of it that a point depends on.
     #[inline(always)]
-    pub fn near<const N: usize>(&self, at: [f64; N]) -> Patch<'_, N> {
-        let mut weights = [[[0.0; 4]; 3]; N];
+    pub fn near<const N: usize>(&self, at: [f64; N]) -> Near<'_, N> {
+        let mut places = [Place { interval: 0, within: 0.0 }; N];
         let mut slopes = [0.0; N];
-        let mut strides = [0; N];
-        let mut corner = 0;
-        let mut stride = 1;
-        for (index, axis) in self.axes[..N].iter().enumerate().rev() {
+        for (index, axis) in self.axes[..N].iter().enumerate() {
             let position = axis.position(at[index]);
-            let (interval, t) = locate(axis, position.intervals);
-            weights[index] = b_splines(t);
+            places[index] = Place::new(axis, position.intervals);
             slopes[index] = position.slope;
-            strides[index] = stride;
-            corner += interval * stride;
-            stride *= width(axis);
         }
-        let coefficients = &self.coefficients[corner..];
-        Patch { coefficients, greatest: self.greatest, strides, weights, slopes }
-    }
-}
-
-/// A spline near one point: four coefficients along each axis.
-pub(super) struct Patch<'a, const N: usize> {
-    coefficients: &'a [f32],
-    greatest: f64,
-    strides: [usize; N],
-    /// By axis, and then by the order of the derivative.
-    weights: [[[f64; 4]; 3]; N],
-    /// Each axis's intervals per unit of its parameter.
-    slopes: [f64; N],
-}
-
-impl<const N: usize> Patch<'_, N> {
-    /// The derivative of this order along each axis, by intervals.
-    #[inline(always)]
-    fn derivative(&self, orders: [usize; N]) -> f64 {
-        // Along the last axis the coefficients lie side by side, so it is summed last.
-        let sums = match N {
-            1 => self.line(0),
-            2 => self.plane(orders, 0),
-            3 => self.cube(orders, 0),
-            _ => {
-                let [a, b, c, d] = self.starts(0, 0);
-                let cubes = [
-                    self.cube(orders, a),
-                    self.cube(orders, b),
-                    self.cube(orders, c),
-                    self.cube(orders, d),
-                ];
-                weighted_sum(self.weights[0][orders[0]], cubes)
-            }
-        };
-        let [a, b, c, d] = self.weights[N - 1][orders[N - 1]];
-        (a * sums[0] + c * sums[2]) + (b * sums[1] + d * sums[3])
+        let patch = Patch::new(&self.axes, &self.coefficients, places);
+        Near { patch, level: self.level, slopes }
     }
 
-    /// The places of four neighbours along an `axis`.
-    #[inline(always)]
-    fn starts(&self, axis: usize, first: usize) -> [usize; 4] {
-        std::array::from_fn(|step| first + step * self.strides[axis])
+    /// Its values at many `points`, in single precision.
+    pub fn values<const N: usize>(&self, points: &[[f64; N]]) -> Vec<f64> {
+        VectorLevel::default().run_loops(
+            #[inline(always)]
+            || {
+                // Each step is taken for all the points before the next, so that it is vectorised.
+                let mut places = vec![[Place { interval: 0, within: 0.0 }; N]; points.len()];
+                for (index, axis) in self.axes[..N].iter().enumerate() {
+                    let positions = axis.rough_positions(points.iter().map(|at| at[index]));
+                    for (places, position) in places.iter_mut().zip(positions) {
+                        let interval = (position as u32).min(axis.last_interval());
+                        places[index] = Place { interval, within: position - interval as f32 };
+                    }
+                }
+                let mut terms = vec![[0.0_f32; 4]; points.len()];
+                for (terms, &places) in terms.iter_mut().zip(&places) {
+                    *terms = Patch::new(&self.axes, &self.coefficients, places).terms([0; N]);
+                }
+                terms.into_iter().map(|terms| self.level + f64::from(sum(terms))).collect()
+            },
+        )
     }
-
-    #[inline(always)]
-    fn line(&self, start: usize) -> [f64; 4] {
-        let line = &self.coefficients[start..start + 4];
-        std::array::from_fn(|i| f64::from(line[i]))
-    }
-
-    /// Four lines, summed along the last axis but one.
-    #[inline(always)]
-    fn plane(&self, orders: [usize; N], start: usize) -> [f64; 4] {
-        let axis = N.saturating_sub(2);
-        let [a, b, c, d] = self.starts(axis, start);
-        let lines = [self.line(a), self.line(b), self.line(c), self.line(d)];
-        weighted_sum(self.weights[axis][orders[axis]], lines)
-    }
-
-    /// Four planes, summed along the axis before that.
-    #[inline(always)]
-    fn cube(&self, orders: [usize; N], start: usize) -> [f64; 4] {
-        let axis = N.saturating_sub(3);
-        let [a, b, c, d] = self.starts(axis, start);
-        let planes = [
-            self.plane(orders, a),
-            self.plane(orders, b),
-            self.plane(orders, c),
-            self.plane(orders, d),
-        ];
-        weighted_sum(self.weights[axis][orders[axis]], planes)
-    }
-
-    #[inline(always)]
-    pub fn value(&self) -> f64 {
-        self.greatest + self.derivative([0; N])
-    }
-
-    /// It is written out, and not a loop, so that the compiler shares the axes' common sums.
-    #[inline(always)]
-    pub fn gradient(&self) -> [f64; N] {
-        let all = [self.slope(0), self.slope(1), self.slope(2), self.slope(3)];
-        std::array::from_fn(|axis| all[axis])
-    }
-
-    #[inline(always)]
-    fn slope(&self, axis: usize) -> f64 {
-        let Some(slope) = self.slopes.get(axis) else { return 0.0 };
-        slope * self.derivative(std::array::from_fn(|other| usize::from(other == axis)))
-    }
-
-    /// The second derivative by two parameters, as if the nodes were even in them.
-    #[inline(always)]
-    pub fn curvature(&self, first: usize, second: usize) -> f64 {
-        let order = |axis| usize::from(axis == first) + usize::from(axis == second);
-        self.derivative(std::array::from_fn(order)) * self.slopes[first] * self.slopes[second]
-    }
-}
-
-#[inline(always)]
-fn weighted_sum(weights: [f64; 4], lines: [[f64; 4]; 4]) -> [f64; 4] {
-    let term = |line: usize, i: usize| weights[line] * lines[line][i];
-    std::array::from_fn(|i| (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::grid;
     use super::*;
 
     #[test]
@@ -282,6 +245,7 @@ mod tests {
         let at @ [x, y, _, z] = [1.3, 0.4, 0.9, 2.95];
         let patch = spline.near(at);
         close(patch.value(), exact(&at));
+        close(spline.values(&[at])[0], exact(&at));
         let by_z = 2.0 * (z + 0.5).ln() / (z + 0.5);
         let gradient = [3.0 * x * x * (1.1 - y).ln(), x.powi(3) / (y - 1.1), 0.0, by_z];
         patch.gradient().into_iter().zip(gradient).for_each(|(ours, exact)| close(ours, exact));

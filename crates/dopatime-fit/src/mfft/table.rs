@@ -5,10 +5,11 @@
 //! children's likelihoods are worked out.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use dopatime_math::{Cancel, Key, Stopped, logistic};
+use dopatime_math::{Cancel, Key, Stopped};
 use dopatime_tasks::{Context, Mfft, Settings};
 use rayon::prelude::*;
 
@@ -49,19 +50,12 @@ impl Length {
     }
 }
 
-/// One length and level while it is simulated. Every thread that needs it takes a share of the nodes.
+/// One length and level while it is simulated. Every thread that needs it takes a share of the lines,
+/// which are runs of nodes along the last axis.
 #[derive(Debug)]
 struct Simulation {
-    log_odds: Vec<OnceLock<f64>>,
+    lines: Vec<OnceLock<Vec<f64>>>,
     claimed: AtomicUsize,
-}
-
-/// q for one length and level, at each node of the fine grid.
-#[derive(Debug)]
-pub(super) struct Chances {
-    pub correct: Vec<f32>,
-    pub log_correct: Vec<f32>,
-    pub log_error: Vec<f32>,
 }
 
 #[derive(Debug)]
@@ -79,7 +73,6 @@ pub(super) struct ChanceTable {
     trials: u32,
     simulations: Remembered<(Length, Level), Simulation>,
     splines: Remembered<(Length, Level), Spline>,
-    chances: Remembered<(Length, Level), Chances>,
 }
 
 impl ChanceTable {
@@ -128,7 +121,6 @@ impl ChanceTable {
             trials: 1 << trials.ilog2(),
             simulations: Remembered::default(),
             splines: Remembered::default(),
-            chances: Remembered::default(),
         }
     }
 
@@ -145,7 +137,10 @@ impl ChanceTable {
     pub fn is_like(&self, other: &Self) -> bool {
         let applied =
             |table: &Self| table.applied().map(|(_, free)| free.name()).collect::<Vec<_>>();
-        let is_fixed = |name| !FROM_THE_DATA.contains(&name) && !applied(self).contains(&name);
+        let is_idle = |name: &str| name.contains("dopamine") && !self.has_appetite();
+        let is_fixed = |name| {
+            !(FROM_THE_DATA.contains(&name) || applied(self).contains(&name) || is_idle(name))
+        };
         let mut settings = self.settings.iter().zip(other.settings.iter());
         self.key == other.key
             && self.free == other.free
@@ -172,8 +167,8 @@ impl ChanceTable {
         dynamics
     }
 
-    /// The log-odds of q at one node of the coarse grid.
-    fn simulate(&self, length: Length, level: Level, node: usize, effort: &Effort) -> f64 {
+    /// The child at one node of the coarse grid.
+    fn child(&self, node: usize) -> Mfft {
         let at = grid::values(&self.coarse.axes, node);
         let mut settings = self.settings.clone();
         for (place, free) in self.applied() {
@@ -183,16 +178,37 @@ impl ChanceTable {
         }
         let model = settings.check().expect("the MFFT takes any values in range");
         let child: &Mfft = (&*model as &dyn Any).downcast_ref().expect("the task was checked");
+        child.clone()
+    }
 
+    /// The log-odds of q at some `nodes` of the coarse grid.
+    fn simulate(
+        &self,
+        length: Length,
+        level: Level,
+        nodes: Range<usize>,
+        effort: &Effort,
+    ) -> Vec<f64> {
+        let children: Vec<Mfft> = nodes.map(|node| self.child(node)).collect();
         let thinning = length.thinning * length.seconds.div_ceil(LONG_SECONDS);
         let trials = (self.trials / thinning).max(256);
         let key = self.key.with(length.seconds.into());
         let context =
             Context { level: effort.level, cancel: Cancel::default(), ..Context::default() };
-        let chance = child.chance_correct(length.seconds, level.dopamine(), trials, key, &context);
-        let correct = chance.expect("nothing can cancel it") * f64::from(trials);
-        // Half a trial each way keeps a perfect score from ruling out any error.
-        ((correct + 0.5) / (f64::from(trials) - correct + 0.5)).ln()
+        let chances = Mfft::chances_correct(
+            &children,
+            length.seconds,
+            level.dopamine(),
+            trials,
+            key,
+            &context,
+        );
+        let log_odds = |chance: f64| {
+            let correct = chance * f64::from(trials);
+            // Half a trial each way keeps a perfect score from ruling out any error.
+            ((correct + 0.5) / (f64::from(trials) - correct + 0.5)).ln()
+        };
+        chances.expect("nothing can cancel it").into_iter().map(log_odds).collect()
     }
 
     /// The log-odds of q at a simulated level, as a function of the free parameters.
@@ -203,41 +219,22 @@ impl ChanceTable {
         effort: &Effort,
     ) -> Result<Arc<Spline>, Stopped> {
         self.splines.get((length, level), || {
-            let nodes = grid::nodes(&self.coarse.axes);
+            let along = self.coarse.axes.last().map_or(1, Axis::nodes);
+            let lines = grid::nodes(&self.coarse.axes) / along;
             let simulation = self.simulations.get((length, level), || {
-                Ok(Simulation { log_odds: vec![OnceLock::new(); nodes], claimed: 0.into() })
+                Ok(Simulation { lines: vec![OnceLock::new(); lines], claimed: 0.into() })
             })?;
-            let at_node = |node: usize| {
+            let on_line = |line: usize| {
                 effort.cancel.check()?;
-                let simulate = || self.simulate(length, level, node, effort);
-                Ok(*simulation.log_odds[node].get_or_init(simulate))
+                let nodes = line * along..(line + 1) * along;
+                let simulate = || self.simulate(length, level, nodes, effort);
+                Ok(&simulation.lines[line].get_or_init(simulate)[..])
             };
-            (0..nodes).into_par_iter().try_for_each(|_| {
-                at_node(simulation.claimed.fetch_add(1, Ordering::Relaxed) % nodes).map(drop)
+            (0..lines).into_par_iter().try_for_each(|_| {
+                on_line(simulation.claimed.fetch_add(1, Ordering::Relaxed) % lines).map(drop)
             })?;
-            Ok(self.coarse.through(&(0..nodes).map(at_node).collect::<Result<Vec<_>, _>>()?))
-        })
-    }
-
-    /// q on the fine grid.
-    pub fn chances(
-        &self,
-        length: Length,
-        level: Level,
-        effort: &Effort,
-    ) -> Result<Arc<Chances>, Stopped> {
-        self.chances.get((length, level), || {
-            let mut log_odds = vec![0.0; grid::nodes(&self.fine.axes)];
-            for (simulated, share) in level.simulated() {
-                let own = self.log_odds(length, simulated, effort)?.on_grid(&self.fine.axes);
-                log_odds.iter_mut().zip(own).for_each(|(sum, own)| *sum += share * own);
-            }
-            let each = |of: fn(f64) -> f64| log_odds.iter().map(|&x| of(x) as f32).collect();
-            Ok(Chances {
-                correct: each(|x| logistic(x).min(1.0 - 1e-7)),
-                log_correct: each(|x| logistic(x).ln()),
-                log_error: each(|x| logistic(-x).ln()),
-            })
+            let log_odds: Vec<&[f64]> = (0..lines).map(on_line).collect::<Result<_, _>>()?;
+            Ok(self.coarse.through(&log_odds.concat()))
         })
     }
 }

@@ -1,45 +1,97 @@
-//! A child's log-likelihood at every node of a theory's fine grid.
+//! A child's log-likelihood, as a spline through its values on a theory's fine grid.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use dopatime_math::Stopped;
+use statrs::function::factorial::ln_binomial;
 
-use super::answers::{Answer, Answers, Block, Count};
+use super::answers::{Answers, Block, Count, Tally};
+use super::chances::{ByLevel, LengthChances};
 use super::count::{CountLaw, EXACT_TRIALS, LongCounts};
-use super::dopamine::{Dynamics, Level};
+use super::dopamine::Level;
 use super::forward::{Forward, Points};
 use super::grid;
+use super::paths::Paths;
 use super::remembered::Remembered;
+use super::slab::Slab;
+use super::spline::Spline;
 use super::table::{ChanceTable, Length};
 use crate::Effort;
 
-/// Once dopamine is known to within this, it is taken to be known. Levels are no closer.
-const NEARLY_KNOWN: f64 = 0.02;
-/// Longer openings than this are too many to remember, and too rare to be worth it.
-const SHARED_OPENING: usize = 10;
 /// The nodes whose counts are worked out together, which are few enough to stay in the cache.
 const COUNTED_TOGETHER: usize = 32;
 
 /// What many children's likelihoods have in common.
 #[derive(Debug, Default)]
 pub(super) struct Shared {
+    pub chances: Remembered<Length, ByLevel>,
     /// At the start of a block, by a [`Slab`]'s first node and the block's first length.
-    starts: Remembered<(usize, Length), Forward>,
-    /// The log-likelihood of a block's first answers, while a warm-up still matters.
-    openings: Remembered<(usize, Length, Vec<Answer>), Vec<f64>>,
+    pub starts: Remembered<(usize, Length), Forward>,
+    /// The same, as the paths that ordered trials start on.
+    pub first_paths: Remembered<(usize, Length), Paths>,
+    /// Without appetite, what one answer adds to the log-likelihood, by its length and correctness.
+    one_answer: Remembered<(Length, bool), Spline>,
     /// By the length and the number of trials.
     counts: Remembered<(Length, u64), Vec<CountLaw>>,
     long_counts: Remembered<Length, LongCounts>,
 }
 
-/// The log-likelihood of a child's `answers` at each node.
-pub(super) fn log_likelihoods(
+/// The log-likelihood of a child's `answers`.
+pub(super) fn log_likelihood(
     table: &ChanceTable,
     answers: &Answers,
     effort: &Effort,
-) -> Result<Vec<f64>, Stopped> {
+) -> Result<Spline, Stopped> {
+    if table.has_appetite() {
+        Ok(table.fine.through(&at_nodes(table, answers, effort)?))
+    } else {
+        of_independent_trials(table, answers, effort)
+    }
+}
+
+/// Without appetite, the log-likelihood is a sum of splines that all children share.
+fn of_independent_trials(
+    table: &ChanceTable,
+    answers: &Answers,
+    effort: &Effort,
+) -> Result<Spline, Stopped> {
+    let mut lengths = BTreeMap::<u32, Tally>::new();
+    let mut log_orders = 0.0;
+    let weight = answers.weight();
+    for block in &answers.blocks {
+        match block {
+            Block::Ordered(_) => {
+                for Count { seconds, correct, trials } in block.counts() {
+                    let tally = lengths.entry(seconds).or_default();
+                    tally.add(weight * correct as f64, weight * trials as f64);
+                }
+            }
+            Block::Counted(count) => {
+                let Count { seconds, correct, trials } = count.useful();
+                lengths.entry(seconds).or_default().add(correct as f64, trials as f64);
+                log_orders += ln_binomial(trials, correct);
+            }
+        }
+    }
+
+    let mut sum = table.fine.constant(log_orders);
+    for (seconds, tally) in lengths {
+        let length = answers.length(seconds);
+        for (correct, times) in [(true, tally.correct), (false, tally.trials - tally.correct)] {
+            let one_answer = table.shared.one_answer.get((length, correct), || {
+                let chances = LengthChances::new(table, length, effort)?;
+                let logs = chances.at(Level(0))?.logs(correct).iter().map(|&log| f64::from(log));
+                Ok(table.fine.through(&Vec::from_iter(logs)))
+            })?;
+            sum.add(times, &one_answer);
+        }
+    }
+    Ok(sum)
+}
+
+/// The log-likelihood at each node, for a theory with appetite.
+fn at_nodes(table: &ChanceTable, answers: &Answers, effort: &Effort) -> Result<Vec<f64>, Stopped> {
     let mut sums = vec![0.0; grid::nodes(&table.fine.axes)];
     for slab in Slab::all(table, effort) {
         slab.add_ordered(answers, &mut sums[slab.nodes.clone()])?;
@@ -70,9 +122,8 @@ fn count_laws(
             let start = slab.start(length)?;
             for first in (0..slab.len()).step_by(COUNTED_TOGETHER) {
                 let part = first..slab.len().min(first + COUNTED_TOGETHER);
-                let nodes = slab.nodes.start + part.start..slab.nodes.start + part.end;
                 laws.extend(CountLaw::at(
-                    &Slab { nodes, ..slab },
+                    &slab.part(part.clone()),
                     start.part(part),
                     length,
                     trials,
@@ -92,147 +143,4 @@ pub(super) fn long_counts(
     table.shared.long_counts.get(length, || {
         Ok(LongCounts::through(&count_laws(table, length, u64::MAX, effort)?, &table.fine))
     })
-}
-
-/// A run of nodes at which dopamine moves alike. For most theories, that is all of them.
-struct Slab<'a> {
-    table: &'a ChanceTable,
-    nodes: Range<usize>,
-    dynamics: Dynamics,
-    effort: &'a Effort<'a>,
-}
-
-impl Points for Slab<'_> {
-    fn len(&self) -> usize {
-        self.nodes.len()
-    }
-
-    fn dynamics(&self) -> Dynamics {
-        self.dynamics
-    }
-
-    fn chances(&self, length: Length, level: Level) -> Result<Vec<f64>, Stopped> {
-        self.effort.cancel.check()?;
-        let chances = self.table.chances(length, level, self.effort)?;
-        Ok(chances.correct[self.nodes.clone()].iter().map(|&q| q.into()).collect())
-    }
-}
-
-/// The number of trials with each length, level of dopamine and answer.
-type Tallies = BTreeMap<(Length, Level, bool), u32>;
-
-fn add_scaled<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, values: &[T]) {
-    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into());
-}
-
-impl<'a> Slab<'a> {
-    fn all(table: &'a ChanceTable, effort: &'a Effort) -> impl Iterator<Item = Self> {
-        let axes = &table.fine.axes;
-        let moving = table.free.iter().filter(|free| ChanceTable::moves_dopamine(free)).count();
-        let size = grid::nodes(&axes[moving..]);
-        (0..grid::nodes(axes)).step_by(size).map(move |first| {
-            let dynamics = table.dynamics(&grid::values(axes, first));
-            Self { table, nodes: first..first + size, dynamics, effort }
-        })
-    }
-
-    /// Adds the log-likelihood of all the ordered trials.
-    fn add_ordered(&self, answers: &Answers, sums: &mut [f64]) -> Result<(), Stopped> {
-        let mut tallies = Tallies::new();
-        for block in &answers.blocks {
-            if let Block::Ordered(block) = block {
-                self.follow(answers, block, &mut tallies, sums)?;
-            }
-        }
-        let weight = answers.weight();
-        for ((length, level, correct), trials) in tallies {
-            let chances = self.table.chances(length, level, self.effort)?;
-            let logs = if correct { &chances.log_correct } else { &chances.log_error };
-            add_scaled(sums, weight * f64::from(trials), &logs[self.nodes.clone()]);
-        }
-        Ok(())
-    }
-
-    fn start(&self, length: Length) -> Result<Arc<Forward>, Stopped> {
-        self.table.shared.starts.get((self.nodes.start, length), || Forward::start(length, self))
-    }
-
-    /// Tallies the trials whose dopamine is known, and adds the log-likelihood of the others.
-    fn follow(
-        &self,
-        answers: &Answers,
-        block: &[Answer],
-        tallies: &mut Tallies,
-        sums: &mut [f64],
-    ) -> Result<(), Stopped> {
-        let mut dopamine = self.dynamics.initial;
-        let mut rest = block;
-        if self.dynamics.warmup_trials > 0 {
-            let length = answers.length(block[0].seconds);
-            let start = self.start(length)?;
-            let opening = self.until_known(start.range(), &mut rest, &mut dopamine);
-            let work = || self.summed_over_levels(answers, &start, opening);
-            let own = if opening.len() <= SHARED_OPENING {
-                self.table.shared.openings.get((self.nodes.start, length, opening.into()), work)?
-            } else {
-                Arc::new(work()?)
-            };
-            add_scaled(sums, answers.weight(), &own);
-        }
-        while let [Answer { seconds, correct }, later @ ..] = rest {
-            if let Some(correct) = *correct {
-                let level = Level::nearest(dopamine);
-                *tallies.entry((answers.length(*seconds), level, correct)).or_default() += 1;
-                dopamine = self.dynamics.after(dopamine, *seconds, correct);
-                rest = later;
-            } else if self.table.has_appetite() {
-                let start = Forward::known(dopamine, self);
-                let unsure = self.until_known((dopamine, dopamine), &mut rest, &mut dopamine);
-                let own = self.summed_over_levels(answers, &start, unsure)?;
-                add_scaled(sums, answers.weight(), &own);
-            } else {
-                rest = later;
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes trials from the `rest` until dopamine, which starts within a `range`, is known again.
-    fn until_known<'b>(
-        &self,
-        range: (f64, f64),
-        rest: &mut &'b [Answer],
-        dopamine: &mut f64,
-    ) -> &'b [Answer] {
-        let (mut least, mut most) = range;
-        let mut taken = 0;
-        for answer in *rest {
-            least = self.dynamics.after(least, answer.seconds, answer.correct.unwrap_or(false));
-            most = self.dynamics.after(most, answer.seconds, answer.correct.unwrap_or(true));
-            taken += 1;
-            if most - least < NEARLY_KNOWN {
-                break;
-            }
-        }
-        *dopamine = least.midpoint(most);
-        let (unsure, known) = rest.split_at(taken);
-        *rest = known;
-        unsure
-    }
-
-    /// The log-likelihood of some `trials`, by the forward recursion.
-    fn summed_over_levels(
-        &self,
-        answers: &Answers,
-        start: &Forward,
-        trials: &[Answer],
-    ) -> Result<Vec<f64>, Stopped> {
-        let mut sums = vec![0.0; self.len()];
-        let mut forward = start.clone();
-        for trial in trials {
-            forward = forward.after(answers.length(trial.seconds), trial.correct.into(), self)?;
-            sums.iter_mut().zip(forward.normalise()).for_each(|(sum, chance)| *sum += chance.ln());
-        }
-        Ok(sums)
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use dopatime_infer::population::{Design, Population};
-use dopatime_infer::{Effort, Estimate, Fit, Status};
+use dopatime_infer::population::{Column, Design, Population, Role};
+use dopatime_infer::{Effort, Estimate, Fit, Status, lowest_aic};
 use dopatime_tasks::data::{Keywords, Observations};
 use dopatime_tasks::{Settings, find_name};
 
@@ -16,8 +16,9 @@ pub struct Contender<'a> {
     pub name: &'a str,
     /// If it is a theory, the parameters that it frees, each as `NAME` or `NAME=LOW:HIGH`.
     pub free: &'a [String],
-    /// The simulator's settings, which the analysis takes as known unless it fits them.
-    pub known: Settings,
+    /// The simulator's settings in each condition that a subject does, of which there is at least
+    /// one. The analysis takes them as known unless it fits them.
+    pub known: Vec<Settings>,
 }
 
 /// A group to whom no theory applies.
@@ -26,8 +27,8 @@ pub struct Controls {
     /// The unknown parameters that they share with the cases. Every contender frees these too. One
     /// that frees such a parameter itself holds that the cases differ from the controls in it.
     pub shared: Vec<&'static str>,
-    /// Their settings of the others.
-    pub known: Settings,
+    /// Their settings of the others, in each condition.
+    pub known: Vec<Settings>,
 }
 
 /// What an [`Analyst`] is told before it sees any data.
@@ -43,13 +44,13 @@ pub struct Brief<'a> {
     pub seed: u64,
 }
 
-/// The sets of one study's subjects.
+/// The sets of one study's subjects, by condition. Every condition has them in the same order.
 #[derive(Clone, Copy, Debug)]
 pub struct Groups<'a> {
     /// Of those whom the models are about.
-    pub cases: &'a [Observations],
+    pub cases: &'a [Vec<Observations>],
     /// Of the [`Controls`], if there are any.
-    pub controls: &'a [Observations],
+    pub controls: &'a [Vec<Observations>],
 }
 
 /// Fits a [`Brief`]'s contenders to any number of simulated subjects and studies.
@@ -67,13 +68,28 @@ pub trait Analyst: Send + Sync {
         effort: &Effort,
     ) -> Result<Vec<Vec<Estimate>>, FitError>;
 
-    /// Each contender's AIC for a whole study, unless they cannot be compared on it.
-    fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError>;
+    /// The contender with the lowest AIC for a whole study, unless it is tied or they cannot be
+    /// compared on it.
+    fn winner(&self, study: Groups, effort: &Effort) -> Result<Option<usize>, FitError>;
 }
 
-/// The design of so many subjects with one set each.
-pub(crate) fn one_group(subjects: usize) -> Result<Arc<Design>, FitError> {
-    Ok(Arc::new(Design::one_group(subjects)?))
+/// Whose a set is, and in which condition.
+#[derive(Clone, Copy)]
+pub(crate) struct SetLabel {
+    pub subject: usize,
+    pub condition: usize,
+}
+
+/// The design of some `sets`, in which any conditions are a factor within subjects.
+pub(crate) fn design_of(sets: &[SetLabel]) -> Result<Arc<Design>, FitError> {
+    if sets.iter().all(|set| set.condition == sets[0].condition) {
+        return Ok(Arc::new(Design::one_group(sets.len())?));
+    }
+    let subjects: Vec<usize> = sets.iter().map(|set| set.subject).collect();
+    let conditions: Vec<String> = sets.iter().map(|set| set.condition.to_string()).collect();
+    let values = conditions.iter().map(String::as_str).collect();
+    let column = Column { name: "condition", role: Role::Factor(Vec::new()), values };
+    Ok(Arc::new(Design::new(&subjects, &[column], None)?))
 }
 
 pub(crate) fn cell_estimates(population: &Population, cell: usize) -> Vec<Estimate> {
@@ -83,6 +99,13 @@ pub(crate) fn cell_estimates(population: &Population, cell: usize) -> Vec<Estima
 
 fn is_usable(analysis: &Analysis) -> bool {
     !analysis.fits.iter().any(|fit| matches!(fit.status, Status::Unusable(_)))
+}
+
+/// The sets of a study that a population can use.
+#[derive(Default)]
+struct UsableSets {
+    labels: Vec<SetLabel>,
+    analyses: Vec<Analysis>,
 }
 
 /// Contenders that are a task's own models.
@@ -103,34 +126,61 @@ impl NamedModels {
         Ok(Self { fitters, population: task.population })
     }
 
-    /// What a population needs of each set, which is the same for every contender.
-    fn analyses(&self, sets: &[Observations], effort: &Effort) -> Result<Vec<Analysis>, FitError> {
-        sets.iter().map(|set| self.fitters[0].analyse(set, effort)).collect()
+    /// What a population needs of each usable set, which is the same for every contender.
+    fn usable<'a>(
+        &self,
+        by_condition: impl IntoIterator<Item = &'a [Observations]>,
+        effort: &Effort,
+    ) -> Result<UsableSets, FitError> {
+        let mut usable = UsableSets::default();
+        for (condition, sets) in by_condition.into_iter().enumerate() {
+            for (subject, set) in sets.iter().enumerate() {
+                let analysis = self.fitters[0].analyse(set, effort)?;
+                if is_usable(&analysis) {
+                    usable.labels.push(SetLabel { subject, condition });
+                    usable.analyses.push(analysis);
+                }
+            }
+        }
+        Ok(usable)
     }
 
-    /// The population of the usable sets, if there are any.
+    /// The population of the `usable` sets, if there are any.
     fn population(
         &self,
         contender: usize,
-        analyses: &[Analysis],
+        usable: &UsableSets,
         effort: &Effort,
     ) -> Result<Option<Population>, FitError> {
-        let cells: Vec<&Analysis> =
-            analyses.iter().filter(|analysis| is_usable(analysis)).collect();
-        if cells.is_empty() {
+        if usable.labels.is_empty() {
             return Ok(None);
         }
-        Ok(self.fitters[contender].populations(0, &cells, &one_group(cells.len())?, effort)?.pop())
+        let cells = Vec::from_iter(&usable.analyses);
+        let design = design_of(&usable.labels)?;
+        Ok(self.fitters[contender].populations(0, &cells, &design, effort)?.pop())
+    }
+
+    /// Each contender's AIC, from its population's evidence.
+    fn population_aics(
+        &self,
+        by_condition: &[Vec<Observations>],
+        effort: &Effort,
+    ) -> Result<Option<Vec<f64>>, FitError> {
+        let usable = self.usable(by_condition.iter().map(Vec::as_slice), effort)?;
+        let aic = |contender| {
+            Ok(self.population(contender, &usable, effort)?.map(|population| population.aic()))
+        };
+        (0..self.fitters.len()).map(aic).collect()
     }
 
     /// Each contender's AIC, summed over the sets that all of them can be fitted to.
     fn summed_aics(
         &self,
-        sets: &[Observations],
+        by_condition: &[Vec<Observations>],
         effort: &Effort,
     ) -> Result<Option<Vec<f64>>, FitError> {
         let mut sums = None;
-        for set in sets {
+        for set in by_condition.iter().flatten() {
             let aic = |contender| self.fit(contender, set, effort).map(|fit| fit.aic());
             let aics: Option<Vec<f64>> =
                 (0..self.fitters.len()).map(aic).collect::<Result<_, _>>()?;
@@ -154,25 +204,21 @@ impl Analyst for NamedModels {
         sets: &[Observations],
         effort: &Effort,
     ) -> Result<Vec<Vec<Estimate>>, FitError> {
-        let analyses = self.analyses(sets, effort)?;
+        let usable = self.usable([sets], effort)?;
         let mut estimates = vec![Vec::new(); sets.len()];
-        if let Some(population) = self.population(contender, &analyses, effort)? {
-            let usable = (0..sets.len()).filter(|&set| is_usable(&analyses[set]));
-            for (cell, set) in usable.enumerate() {
-                estimates[set] = cell_estimates(&population, cell);
+        if let Some(population) = self.population(contender, &usable, effort)? {
+            for (cell, label) in usable.labels.iter().enumerate() {
+                estimates[label.subject] = cell_estimates(&population, cell);
             }
         }
         Ok(estimates)
     }
 
-    fn aics(&self, study: Groups, effort: &Effort) -> Result<Option<Vec<f64>>, FitError> {
-        if self.population == PopulationOf::Estimates {
-            return self.summed_aics(study.cases, effort);
-        }
-        let analyses = self.analyses(study.cases, effort)?;
-        let aic = |contender| {
-            Ok(self.population(contender, &analyses, effort)?.map(|population| population.aic()))
+    fn winner(&self, study: Groups, effort: &Effort) -> Result<Option<usize>, FitError> {
+        let aics = match self.population {
+            PopulationOf::Estimates => self.summed_aics(study.cases, effort)?,
+            PopulationOf::Trials => self.population_aics(study.cases, effort)?,
         };
-        (0..self.fitters.len()).map(aic).collect()
+        Ok(aics.and_then(|aics| lowest_aic(&aics)))
     }
 }

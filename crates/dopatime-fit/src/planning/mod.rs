@@ -12,7 +12,7 @@ use dopatime_tasks::data::Observations;
 use dopatime_tasks::{Axis, Model, Settings, Task};
 
 pub use self::analyst::{Analyst, Brief, Contender, Controls, Groups};
-pub(crate) use self::analyst::{NamedModels, cell_estimates, one_group};
+pub(crate) use self::analyst::{NamedModels, SetLabel, cell_estimates, design_of};
 use self::trials::followed_set;
 pub(crate) use self::trials::{simulated_observations, simulated_sets};
 use crate::error::require;

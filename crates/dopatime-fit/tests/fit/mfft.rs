@@ -291,3 +291,30 @@ fn the_scores_of_several_children_are_a_population() {
             < as_one.fit(&ability, &Effort::minimal()).unwrap().aic().unwrap() - 50.0
     );
 }
+
+#[test]
+fn long_openings_after_a_warm_up_have_the_likelihood_of_the_plain_recursion() {
+    let theory = theory(&["appetite_gain"], "warmup_trials=10");
+    let likelihood = theory.likelihood().unwrap();
+    let given = "appetite_gain=2 warmup_trials=10 trial_seconds=2,3,6 subjects=10";
+    for (number, mut block) in blocks(given, 45).into_iter().enumerate() {
+        block.iter_mut().skip(number).step_by(20).for_each(|answer| answer.correct = None);
+        let child = child(&theory, [Block::Ordered(block)]);
+        let terms = likelihood.terms([2.0], &child);
+        let plain: f64 = terms.iter().map(|term| term.log_likelihood).sum();
+        // The two round dopamine differently, which moves each of 43 terms by about 0.01.
+        let ours = likelihood.log_likelihood([2.0], &child);
+        assert!((ours - plain).abs() < 0.3, "{number}: {ours} {plain}");
+    }
+}
+
+#[test]
+fn best_values_alone_still_say_that_one_child_cannot_identify_them() {
+    let theory = published("ability");
+    let answers = Answers::new(blocks("", 6).into_iter().map(Block::Ordered)).unwrap();
+    let effort = Effort::minimal();
+    let design = dopatime_fit::infer::population::Design::one_group(1).unwrap();
+    let population = theory.population(&[answers], design.into(), &effort).unwrap();
+    let doubt = population.posterior(&effort).unwrap().doubt_of(0);
+    assert!(matches!(doubt, Some(Status::Unidentified(..))), "{doubt:?}");
+}

@@ -104,6 +104,9 @@ pub(crate) fn interpret(
     for (group, node) in entries(document, &["groups"], root.get("groups"))? {
         reader.conditions_in_group(group, node.get(CONDITIONS), &mut experiment)?;
     }
+    for (design, node) in entries(document, &["designs"], root.get("designs"))? {
+        reader.conditions_of_design(design, node.get(CONDITIONS), &mut experiment)?;
+    }
     experiment.budget = reader.time(root, "budget")?;
     experiment.trial_overhead = reader.time(root, "trial_overhead")?.unwrap_or(0.0);
     reader.each_parameter(&["sweep"], root.get("sweep"), &[], |parameter, node| {
@@ -177,7 +180,8 @@ impl Reader<'_> {
         table: Option<&Node>,
         experiment: &mut Experiment,
     ) -> Result<(), FileError> {
-        let other_keys: &[&str] = if variant == Variant::Group { &[CONDITIONS] } else { &[] };
+        let has_conditions = matches!(variant, Variant::Group | Variant::Design);
+        let other_keys: &[&str] = if has_conditions { &[CONDITIONS] } else { &[] };
         for (name, node) in entries(self.document, &[section], table)? {
             let path = [section, name];
             experiment.add(variant, name, []).map_err(|error| self.document.error(&path, error))?;
@@ -207,6 +211,20 @@ impl Reader<'_> {
             })?;
         }
         Ok(())
+    }
+
+    fn conditions_of_design(
+        &self,
+        design: &str,
+        list: Option<&Node>,
+        experiment: &mut Experiment,
+    ) -> Result<(), FileError> {
+        let Some(list) = list else { return Ok(()) };
+        let path = ["designs", design, CONDITIONS];
+        let cause = "a design's conditions must be a list of names, each in quotes";
+        let conditions = names(list).ok_or_else(|| self.document.error(&path, cause))?;
+        let limited = experiment.limit_design(design, &conditions);
+        limited.map(drop).map_err(|error| self.document.error(&path, error))
     }
 
     fn time(&self, root: &Node, key: &str) -> Result<Option<f64>, FileError> {

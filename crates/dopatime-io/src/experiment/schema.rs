@@ -79,12 +79,15 @@ fn sections(task: &Task, definition: &str) -> Value {
         group["properties"][name] =
             json!({ "$ref": format!("#/definitions/{definition}/properties/{name}") });
     }
+    let mut design = group.clone();
+    design["properties"]["conditions"] =
+        json!({ "type": "array", "items": { "type": "string" }, "minItems": 1 });
     let mut properties = json!({
         "set": settings,
         "groups": { "additionalProperties": group },
         "conditions": named,
         "theories": named,
-        "designs": named,
+        "designs": { "additionalProperties": design },
         "sweep": parameters(task, sweep),
     });
     if let Ok(model) = task.parameter(Task::MODEL) {

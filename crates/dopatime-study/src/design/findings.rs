@@ -1,7 +1,7 @@
 //! What the studies say of each design.
 
 use dopatime_runner::Table;
-use dopatime_tasks::row;
+use dopatime_tasks::{Datum, row};
 
 use super::Schedule;
 use crate::{Credits, Findings, Place, Share};
@@ -102,10 +102,10 @@ impl Ranking {
 impl DesignFindings {
     /// The designs, by rank.
     pub fn designs_table(&self) -> Table {
-        let columns = [
-            "rank",
-            "design",
-            self.lengths_name,
+        let has_conditions = !self.rankings[0].designs[0].schedule.conditions.is_empty();
+        let mut columns = vec!["rank", "design", self.lengths_name];
+        columns.extend(has_conditions.then_some("conditions"));
+        columns.extend([
             "trials",
             "subjects",
             "time",
@@ -114,15 +114,16 @@ impl DesignFindings {
             "worst",
             "fresh_wins",
             "fresh_se",
-        ];
+        ]);
         let mut table = self.rankings[0].place.table("designs", &columns);
         for Ranking { place, designs } in &self.rankings {
             for (rank, DesignResult { name, schedule, ranking, fresh }) in (1_u32..).zip(designs) {
                 let lengths: Vec<String> = schedule.lengths.iter().map(u32::to_string).collect();
-                table.push(place.row(row![
-                    rank,
-                    name.as_str(),
-                    &*lengths.join(" "),
+                let lengths = lengths.join(" ");
+                let conditions = schedule.conditions.join(" + ");
+                let mut own = Vec::from(row![rank, name.as_str(), lengths.as_str()]);
+                own.extend(has_conditions.then(|| Datum::Text(&conditions)));
+                own.extend(row![
                     schedule.trials,
                     schedule.subjects,
                     schedule.time,
@@ -131,7 +132,8 @@ impl DesignFindings {
                     ranking.worst(),
                     fresh.wins(),
                     fresh.se(),
-                ]));
+                ]);
+                table.push(place.row(own));
             }
         }
         table

@@ -5,13 +5,12 @@ mod schedule;
 
 use dopatime_fit::FitTask;
 use dopatime_fit::planning::{Analyst, Brief, Controls, Groups, Source};
-use dopatime_infer::lowest_aic;
-use dopatime_runner::{Changes, Experiment, Layout, Options, Plan};
+use dopatime_runner::{Changes, Experiment, Options, Plan};
 use dopatime_tasks::data::{Keywords, Observations};
 
 pub use self::findings::{DesignFindings, DesignResult, Ranking, Round};
 pub use self::schedule::Schedule;
-use self::schedule::{lengths_parameter, schedule};
+use self::schedule::{check_schedulable, lengths_parameter, schedule};
 use crate::rivals::{Rival, default_setting, fit_task};
 use crate::study::{FIT_WORK, check_studies, estimates_only, subject_work};
 use crate::{Credits, Place, Study, StudyError};
@@ -43,7 +42,7 @@ impl Default for DesignOptions {
 struct Candidate {
     name: String,
     schedule: Schedule,
-    /// The experiment under each rival.
+    /// The experiment under each rival. Its cells are the conditions.
     plans: Vec<Plan>,
     /// The experiment under no theory, if controls are needed to pin down what all subjects share.
     controls: Option<Plan>,
@@ -61,6 +60,7 @@ struct Case<'a> {
 /// The ranking of an experiment's designs, by how often the true theory has the lowest AIC.
 pub struct Design {
     task: &'static FitTask,
+    /// The experiment without its conditions, which every subject does in one study.
     given: Plan,
     rivals: Vec<Rival>,
     /// By cell, and then by design.
@@ -74,6 +74,7 @@ impl Design {
     /// Checks the question.
     pub fn new(experiment: &Experiment, options: &DesignOptions) -> Result<Self, StudyError> {
         let task = fit_task(experiment)?;
+        check_schedulable(experiment)?;
         let studies = check_studies(options.studies)?;
         let rivals = Rival::all(experiment, &options.models, &task.planning.usual_rivals(task))?;
         if rivals.len() < 2 {
@@ -85,7 +86,7 @@ impl Design {
         if designs.is_empty() {
             designs.insert("set".into(), Changes::new());
         }
-        let given = experiment.plan()?;
+        let given = experiment.clone().keeping_conditions(|_| false).plan()?;
         let cases = given.cell_count() * designs.len() * rivals.len();
         if cases > MAX_CASES {
             return Err(StudyError::Unsuitable(format!(
@@ -117,10 +118,12 @@ impl Design {
         }
         let brief = |Candidate { plans, controls, .. }: &Candidate| {
             let each = rivals.iter().zip(plans);
-            let known =
-                |plan: &Plan| Controls { shared: shared.clone(), known: plan.cell(0).settings };
+            let known = |plan: &Plan| Controls {
+                shared: shared.clone(),
+                known: plan.cells().map(|cell| cell.settings).collect(),
+            };
             Brief {
-                contenders: each.map(|(rival, plan)| rival.contender(&plan.cell(0))).collect(),
+                contenders: each.map(|(rival, plan)| rival.contender(plan.cells())).collect(),
                 controls: controls.as_ref().map(known),
                 settings: &options.settings,
                 seed: experiment.seed,
@@ -147,7 +150,7 @@ impl Design {
         }
     }
 
-    /// The data of one group of one study.
+    /// The data of one group of one study, by condition.
     fn simulate(
         &self,
         case: Case,
@@ -155,17 +158,20 @@ impl Design {
         role: &str,
         study: u32,
         options: &Options,
-    ) -> Result<Vec<Observations>, StudyError> {
+    ) -> Result<Vec<Vec<Observations>>, StudyError> {
         let model = &self.rivals[case.truth].name;
-        let mut cell = plan.cell(0);
-        cell.enrol(&format!("{} {role} {model}", case.round), study.into());
-        let source = Source { task: self.task, model: Some(model), cell: &cell };
-        let mut data = Vec::new();
-        for subject in cell.subjects(0..cell.model.subjects()) {
-            let sets = source.simulate(&subject?, &options.unreported())?;
-            data.extend(sets.into_iter().map(|set| set.observations));
+        let mut by_condition = Vec::new();
+        for mut cell in plan.cells() {
+            cell.enrol(&format!("{} {role} {model}", case.round), study.into());
+            let source = Source { task: self.task, model: Some(model), cell: &cell };
+            let mut data = Vec::new();
+            for subject in cell.subjects(0..cell.model.subjects()) {
+                let sets = source.simulate(&subject?, &options.unreported())?;
+                data.extend(sets.into_iter().map(|set| set.observations));
+            }
+            by_condition.push(data);
         }
-        Ok(data)
+        Ok(by_condition)
     }
 
     /// The rival that wins one study, if one does.
@@ -182,7 +188,7 @@ impl Design {
             None => Vec::new(),
         };
         let groups = Groups { cases: &cases, controls: &controls };
-        Ok(case.analyst.aics(groups, &estimates_only(options))?.and_then(|aics| lowest_aic(&aics)))
+        Ok(case.analyst.winner(groups, &estimates_only(options))?)
     }
 
     /// Adds up one case's pieces.
@@ -210,7 +216,8 @@ impl Study for Design {
         let rivals = self.rivals.len() as f64;
         let one_study = |candidate: &Candidate| {
             let simulation = 2.0 * subject_work(&candidate.plans[0].cell(0));
-            f64::from(candidate.schedule.subjects) * (simulation + FIT_WORK * rivals)
+            let conditions = candidate.plans[0].cell_count() as f64;
+            f64::from(candidate.schedule.subjects) * conditions * (simulation + FIT_WORK * rivals)
         };
         let studies = ROUNDS.len() as f64 * rivals * f64::from(self.studies);
         studies * self.candidates.iter().map(one_study).sum::<f64>()
@@ -242,7 +249,6 @@ impl Study for Design {
         let mut next_round =
             || Round { by_truth: cases.by_ref().take(self.rivals.len()).collect() };
 
-        let layout = Layout::new(&self.given, &[] as &[&str]);
         let by_cell = self.candidates.chunks(self.candidates.len() / self.given.cell_count());
         let mut rankings = Vec::new();
         for (cell, candidates) in self.given.cells().zip(by_cell) {
@@ -254,10 +260,7 @@ impl Study for Design {
                 designs.push(DesignResult { name: name.clone(), schedule, ranking, fresh });
             }
             designs.sort_by(|a, b| b.ranking.wins().total_cmp(&a.ranking.wins()));
-            rankings.push(Ranking {
-                place: Place::new(&layout.columns, layout.labels(&cell)),
-                designs,
-            });
+            rankings.push(Ranking { place: Place::of_cell(&self.given, &cell), designs });
         }
         Ok(DesignFindings {
             rivals: self.rivals.iter().map(|rival| rival.name.clone()).collect(),

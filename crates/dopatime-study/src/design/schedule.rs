@@ -1,7 +1,7 @@
 //! One design in one cell, with as many trials as fit the testing time.
 
 use dopatime_fit::FitTask;
-use dopatime_runner::{Cell, Changes, Experiment};
+use dopatime_runner::{Cell, Changes, Experiment, Plan};
 use dopatime_tasks::{Kind, Task, Value};
 
 use crate::StudyError;
@@ -11,7 +11,9 @@ use crate::StudyError;
 pub struct Schedule {
     /// The trial lengths, intervals or durations.
     pub lengths: Vec<u32>,
-    /// The scored trials of each.
+    /// The conditions, if the experiment has any.
+    pub conditions: Vec<String>,
+    /// The scored trials of each length, in each condition.
     pub trials: u32,
     /// The subjects in a group.
     pub subjects: u32,
@@ -24,7 +26,7 @@ pub(super) fn lengths_parameter(task: &Task) -> Option<&'static str> {
     task.parameters.iter().find(|parameter| parameter.kind == Kind::List).map(|list| list.name)
 }
 
-/// One trial of each kind.
+/// One trial of each kind, in each condition.
 struct Round {
     lengths: Vec<u32>,
     time: f64,
@@ -33,15 +35,21 @@ struct Round {
 }
 
 impl Round {
-    fn new(task: &FitTask, cell: &Cell, overhead: f64) -> Self {
-        let list = lengths_parameter(cell.settings.task()).map(|name| cell.settings.get(name));
+    /// For a `plan` whose cells differ only in their condition.
+    fn new(task: &FitTask, plan: &Plan) -> Self {
+        let first = plan.cell(0);
+        let list = lengths_parameter(plan.task()).map(|name| first.settings.get(name));
         let lengths: Vec<u32> = match list {
             Some(Ok(Value::List(lengths))) => lengths.iter().map(|&length| length as u32).collect(),
-            _ => cell.model.conditions().to_vec(),
+            _ => first.model.conditions().to_vec(),
         };
-        let time = |&length: &u32| task.planning.trial_time(&*cell.model, length) + overhead;
-        let time = lengths.iter().map(time).sum();
-        Self { lengths, time, warmup: task.planning.warmup_trials(&cell.settings) }
+        let overhead = plan.experiment().trial_overhead;
+        let mut time = 0.0;
+        for cell in plan.cells() {
+            let trial = |&length: &u32| task.planning.trial_time(&*cell.model, length) + overhead;
+            time += lengths.iter().map(trial).sum::<f64>();
+        }
+        Self { lengths, time, warmup: task.planning.warmup_trials(&first.settings) }
     }
 
     fn testing_time(&self, trials: f64) -> f64 {
@@ -49,7 +57,27 @@ impl Round {
     }
 }
 
-/// One cell of the `experiment` alone, under the design of this `name`.
+/// Refuses an experiment whose testing time has no one meaning.
+pub(super) fn check_schedulable(experiment: &Experiment) -> Result<(), StudyError> {
+    if experiment.task().follows_fitted_model() {
+        let cause = "design needs the simulator's own subjects, and these follow a fitted model; \
+                     use power or recover, or a file with no `model`";
+        return Err(StudyError::Unsuitable(cause.into()));
+    }
+    let in_groups = experiment.group_conditions().values().flatten();
+    for (condition, changes) in experiment.conditions().iter().chain(in_groups) {
+        let is_of_design = |name: &&&str| experiment.task().parameter(name).is_ok_and(|p| p.design);
+        if let Some(name) = changes.keys().find(is_of_design) {
+            return Err(StudyError::Unsuitable(format!(
+                "condition `{condition}` sets {name}, but a design is the same in every condition; \
+                 set it in [set] or [designs.NAME]"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// One cell of the `experiment` alone, with its conditions, under the design of this `name`.
 pub(super) fn schedule(
     task: &FitTask,
     experiment: &Experiment,
@@ -60,17 +88,19 @@ pub(super) fn schedule(
     if let Some(allowed) = task.planning.design_parameters()
         && changes.keys().any(|changed| !allowed.contains(changed))
     {
-        let cause = format!("design `{name}` may only set {}", allowed.join(", "));
+        let cause = format!("design `{name}` may only set conditions, {}", allowed.join(", "));
         return Err(StudyError::Unsuitable(cause));
     }
-    let overhead = experiment.trial_overhead;
-    let as_given = Round::new(task, cell, overhead).testing_time(cell.model.trials().into());
+    let given = experiment.only(cell);
+    let as_given = Round::new(task, &given.plan()?).testing_time(cell.model.trials().into());
     let budget = experiment.budget.unwrap_or(as_given);
 
-    let mut design = experiment.only(cell).changed(changes)?;
+    let listed = experiment.design_conditions(name);
+    let is_run = |condition: &str| listed.is_none_or(|names| names.iter().any(|n| n == condition));
+    let mut design = given.keeping_conditions(is_run).changed(changes)?;
     let plan = design.plan()?;
     let cell = plan.cell(0);
-    let round = Round::new(task, &cell, overhead);
+    let round = Round::new(task, &plan);
     // Rounding must not cost a design that fits exactly its last trial.
     let room = ((budget / round.time + 1e-9).floor() - round.warmup).min(1e9);
     let sets_trials = changes.contains_key("trials");
@@ -82,6 +112,12 @@ pub(super) fn schedule(
         )));
     }
     design.clear("trials")?.set("trials", trials)?;
-    let subjects = cell.model.subjects();
-    Ok((design, Schedule { lengths: round.lengths, trials: trials as u32, subjects, time }))
+    let schedule = Schedule {
+        lengths: round.lengths,
+        conditions: design.conditions().keys().cloned().collect(),
+        trials: trials as u32,
+        subjects: cell.model.subjects(),
+        time,
+    };
+    Ok((design, schedule))
 }

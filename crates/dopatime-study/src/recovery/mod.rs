@@ -90,7 +90,7 @@ impl Recovery {
         let mut briefs = Vec::new();
         for cell in 0..plans[0].cell_count() {
             let each = rivals.iter().zip(&plans);
-            let contenders = each.map(|(rival, plan)| rival.contender(&plan.cell(cell))).collect();
+            let contenders = each.map(|(rival, plan)| rival.contender([plan.cell(cell)])).collect();
             briefs.push(Brief { contenders, controls: None, settings, seed: experiment.seed });
         }
         let analysts = task.planning.analysts(task, &briefs)?;

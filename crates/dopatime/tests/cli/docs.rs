@@ -102,7 +102,7 @@ fn run_all<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
     let run = |line: &&str| {
         // The worked study takes most of a minute at its full size.
         let output = lab
-            .shell(&line.replace("--studies 100 --out theories", "--studies 1 --set subjects=2"));
+            .shell(&line.replace("--studies 200 --out theories", "--studies 1 --set subjects=2"));
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && !errors.contains("error:"), "{line}: {errors}");
     };
