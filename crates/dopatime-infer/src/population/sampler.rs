@@ -119,6 +119,14 @@ struct Run {
     last_position: Vec<f64>,
 }
 
+impl Run {
+    /// Its draws. It keeps what it needs to go on, which is not the cells' scores.
+    fn hand_over(&mut self) -> Draws {
+        let cell_scores = std::mem::take(&mut self.draws.cell_scores);
+        Draws { cell_scores, ..self.draws.clone() }
+    }
+}
+
 /// So many of some `items`, evenly spread.
 fn thinned<T: Clone>(items: &[T], count: usize) -> Vec<T> {
     (0..count).map(|place| items[place * items.len() / count].clone()).collect()
@@ -148,17 +156,16 @@ fn chain(
     }
 
     let mut density = density.clone();
-    let cell_thinning = attempt.thinning * (CHAINS * draws).div_ceil(density.cell_draws());
     let mut run = Run { draws: Draws::default(), transitions: 0, last_position: Vec::new() };
     if let Some(earlier) = earlier {
-        let Draws { values, cell_scores, divergences } = &earlier.draws;
         run.transitions = earlier.transitions;
-        run.draws = Draws {
-            values: thinned(values, run.transitions.div_ceil(attempt.thinning)),
-            cell_scores: thinned(cell_scores, run.transitions.div_ceil(cell_thinning)),
-            divergences: *divergences,
-        };
+        run.draws.values =
+            thinned(&earlier.draws.values, run.transitions.div_ceil(attempt.thinning));
+        run.draws.divergences = earlier.draws.divergences;
     }
+    // The cells' scores take most of the memory, so an earlier run's were not kept.
+    let remaining = draws * attempt.thinning - run.transitions;
+    let cell_thinning = (CHAINS * remaining).div_ceil(density.cell_draws());
     while run.transitions < draws * attempt.thinning {
         let (position, progress) = sampler.draw().ok()?;
         run.draws.divergences += usize::from(progress.diverging);
@@ -253,10 +260,10 @@ pub(super) fn sample(
         };
         let runs: Option<Vec<Run>> = (0..CHAINS).into_par_iter().with_max_len(1).map(run).collect();
         effort.cancel.check()?;
-        let Some(runs) = runs else { continue };
+        let Some(mut runs) = runs else { continue };
         let divergences = runs.iter().map(|run| run.draws.divergences).sum();
         let transitions = runs.iter().map(|run| run.transitions).sum();
-        let chains = runs.iter().map(|run| run.draws.clone()).collect();
+        let chains = runs.iter_mut().map(Run::hand_over).collect();
         posterior = Posterior::from_chains(population, chains);
         let faults = Faults::of(&posterior, divergences, transitions);
         posterior.status = faults.status();
