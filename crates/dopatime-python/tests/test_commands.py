@@ -24,6 +24,20 @@ CASES = {
         detection={"mean": 0.25, "sd": 0.03},
         groups={"control": {}, "adhd": {"appetite_gain": {"mean": 2.3, "sd": 0.4}}},
     ),
+    "simulate bisection --model logistic --condition a,b --set subjects=3 --set b.location={add=0.1,sd=0.05}": lambda: (
+        dopatime.simulate(
+            "bisection", model="logistic", subjects=3, conditions={"a": {}, "b": {"location": {"add": 0.1, "sd": 0.05}}}
+        )
+    ),
+    "simulate peak --model gaussian --condition a,b --set trials=3 --set b.height={add=1,link='log'}": lambda: (
+        dopatime.simulate(
+            "peak", model="gaussian", trials=3, condition=["a", "b"], set={"b.height": {"add": 1, "link": "log"}}
+        )
+    ),
+    "params choice-delay --model hyperbolic": lambda: dopatime.params("choice-delay", model="hyperbolic"),
+    "power examples/bisection-crossover.toml --studies 5 --test condition": lambda: dopatime.power(
+        "examples/bisection-crossover.toml", studies=5, test="condition"
+    ),
     "predict peak --set interval=20 --sweep gap_steps=0:4:3": lambda: dopatime.predict(
         "peak", interval=20, memory=None, sweep={"gap_steps": np.linspace(0, 4, 3)}
     ),

@@ -28,6 +28,8 @@ pub enum Verdict {
     IntervalsMiss,
     /// With no intervals to go by, the estimates are further off on average than they scatter.
     Biased,
+    /// None of those was found, but most subjects' own fits are doubtful.
+    Doubtful,
 }
 
 impl fmt::Display for Verdict {
@@ -42,6 +44,7 @@ impl fmt::Display for Verdict {
             Self::Weak => "weak: under half of the estimates' variance is the truth's",
             Self::IntervalsMiss => "unreliable: its intervals often miss the truth",
             Self::Biased => "biased: estimates are further from the truth than from each other",
+            Self::Doubtful => "doubtful: most subjects' fits have a fault, and so no interval",
         })
     }
 }
@@ -133,6 +136,7 @@ impl ParameterRecovery {
             Status::Unidentified(names, _) => names.iter().any(|loose| loose == name),
             _ => false,
         };
+        let is_doubtful = |subject: &&Recovered| matches!(subject.status, Status::Doubtful(_));
         let is_most = |count: usize| 2 * count > subjects.len();
 
         let verdict = if is_most(failed) {
@@ -146,6 +150,8 @@ impl ParameterRecovery {
         } else if coverage.count < FEWEST_JUDGED && errors.is_some_and(|errors| errors.is_biased())
         {
             Verdict::Biased
+        } else if is_most(subjects.iter().filter(is_doubtful).count()) {
+            Verdict::Doubtful
         } else {
             Verdict::Ok
         };

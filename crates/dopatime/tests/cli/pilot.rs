@@ -219,3 +219,12 @@ fn labels_that_cannot_be_names_cost_only_the_file() {
         "{notes}"
     );
 }
+
+#[test]
+fn a_recovery_is_not_ok_if_most_fits_are_doubtful() {
+    let lab = Lab::new();
+    // The bisection point is just beyond the longest duration, where many trials still place it.
+    lab.write("far.toml", "task = 'bisection'\nmodel = 'logistic'\n[set]\nlocation = 1.7");
+    let recovery = lab.table("recover far.toml --subjects 12 --lapse 0");
+    assert!(recovery[0]["status"].starts_with("doubtful"), "{recovery:?}");
+}
