@@ -99,16 +99,6 @@ impl Experiment {
         &self.groups
     }
 
-    /// The conditions, each with what it changes in every group.
-    pub fn conditions(&self) -> &IndexMap<String, Changes> {
-        &self.conditions
-    }
-
-    /// By group and then by condition, what a condition changes in that group alone.
-    pub fn group_conditions(&self) -> &IndexMap<String, IndexMap<String, Changes>> {
-        &self.group_conditions
-    }
-
     /// The rival theories, each with what it changes. Only the planning of studies uses them.
     pub fn theories(&self) -> &IndexMap<String, Changes> {
         &self.theories
@@ -148,7 +138,7 @@ impl Experiment {
     }
 
     /// A setting for a `variant`, or else for everyone.
-    fn checked(
+    pub(crate) fn checked(
         &self,
         variant: Option<Variant>,
         name: &str,
@@ -183,11 +173,6 @@ impl Experiment {
     /// Adds a group that changes nothing, if there is none of this name.
     pub fn group(&mut self, name: &str) -> Result<&mut Self, ExperimentError> {
         self.add(Variant::Group, name, [])
-    }
-
-    /// Adds a condition that changes nothing, if there is none of this name.
-    pub fn condition(&mut self, name: &str) -> Result<&mut Self, ExperimentError> {
-        self.add(Variant::Condition, name, [])
     }
 
     /// Adds a variant if there is none of this name, and gives it `changes`.
@@ -250,21 +235,6 @@ impl Experiment {
         only
     }
 
-    /// The same experiment with only the conditions whose names `keep` holds for.
-    #[must_use]
-    pub fn keeping_conditions(mut self, keep: impl Fn(&str) -> bool) -> Self {
-        for conditions in self.group_conditions.values_mut().chain([&mut self.conditions]) {
-            conditions.retain(|name, _| keep(name));
-        }
-        self
-    }
-
-    /// The name of the condition that a person means by `name`.
-    pub fn find_condition(&self, name: &str) -> Result<&str, ExperimentError> {
-        let index = find_name("condition", name, self.conditions.keys().map(String::as_str))?;
-        Ok(self.conditions.get_index(index).map_or("", |(name, _)| name))
-    }
-
     /// The name of the group that a person means by `name`.
     pub fn find_group(&self, name: &str) -> Result<&str, ExperimentError> {
         let index = find_name("group", name, self.groups.keys().map(String::as_str))?;
@@ -281,33 +251,6 @@ impl Experiment {
         self.add(Variant::Group, group, [(name, setting.into())])
     }
 
-    /// Sets or shifts a parameter in one condition, which is added if it is new.
-    pub fn set_in_condition(
-        &mut self,
-        condition: &str,
-        name: &str,
-        setting: impl Into<Setting>,
-    ) -> Result<&mut Self, ExperimentError> {
-        self.add(Variant::Condition, condition, [(name, setting.into())])
-    }
-
-    /// Sets or shifts a parameter in one of its conditions for one of its groups alone, in place of
-    /// whatever the condition does to that parameter in the others.
-    pub fn set_in_both(
-        &mut self,
-        group: &str,
-        condition: &str,
-        name: &str,
-        setting: impl Into<Setting>,
-    ) -> Result<&mut Self, ExperimentError> {
-        let group = self.find_group(group)?.to_owned();
-        let condition = self.find_condition(condition)?.to_owned();
-        let (name, setting) = self.checked(Some(Variant::Condition), name, setting.into())?;
-        let conditions = self.group_conditions.entry(group).or_default();
-        conditions.entry(condition).or_default().insert(name, setting);
-        Ok(self)
-    }
-
     /// Runs everything at each of `values` of a parameter.
     pub fn sweep<V: Into<Value>>(
         &mut self,
@@ -315,8 +258,9 @@ impl Experiment {
         values: impl IntoIterator<Item = V>,
     ) -> Result<&mut Self, ExperimentError> {
         let parameter = self.task.parameter(name)?;
-        let (name, mut seen, mut checked) =
-            (parameter.name, std::collections::HashSet::new(), Vec::new());
+        let name = parameter.name;
+        let mut seen = std::collections::HashSet::new();
+        let mut checked = Vec::new();
         for value in values {
             let value = match parameter.check(&value.into())? {
                 Value::List(items) if items.len() == 1 => Value::Number(items[0]),
@@ -339,14 +283,6 @@ impl Experiment {
         }
         self.sweep.insert(name, checked);
         Ok(self)
-    }
-
-    /// Takes away whatever a condition does to a parameter, in every group.
-    pub fn clear_in_condition(&mut self, condition: &str, name: &str) {
-        let all = self.group_conditions.values_mut().chain([&mut self.conditions]);
-        for changes in all.filter_map(|conditions| conditions.get_mut(condition)) {
-            changes.shift_remove(name);
-        }
     }
 
     /// Returns a parameter to its default in every group, and in the sweep.

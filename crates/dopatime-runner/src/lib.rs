@@ -19,6 +19,7 @@
 mod array;
 mod batches;
 mod cell;
+mod conditions;
 mod draw;
 mod error;
 mod exact;

@@ -1,10 +1,11 @@
 //! A fitted population and its design, as an experiment from which to plan the next study.
 
 use dopatime_infer::population::{Design, Group, GroupValue};
-use dopatime_infer::{Effort, Status};
+use dopatime_infer::stats::Moments;
+use dopatime_infer::{Effort, Link, Status};
 use dopatime_runner::{Changes, Experiment, Pilot, PilotSubjects, Setting, Variant};
-use dopatime_tasks::Task;
 use dopatime_tasks::data::Keywords;
+use dopatime_tasks::{Task, Value};
 use indexmap::{IndexMap, IndexSet};
 
 use super::Results;
@@ -112,7 +113,7 @@ fn own_values(task: &Task, first: &Found) -> Result<Changes, FitError> {
     for &GroupValue { name, link, typical, sd_between, .. } in &first.values {
         let parameter = task.parameter(name)?;
         let mut typical = rounded(link.unlinked(typical, parameter.usual), 4);
-        if link == dopatime_infer::Link::Log {
+        if link == Link::Log {
             typical = typical.clamp(parameter.range.0, parameter.range.1);
         }
         own.insert(name, Setting::Linked { typical, sd: rounded(sd_between, 3), link });
@@ -177,18 +178,25 @@ fn describe(layout: Layout, experiment: &mut Experiment) -> Result<(), FitError>
     }
 
     if has_groups || !conditions.is_empty() {
-        let usual_trials = layout[0][0].design.get_key_value("trials");
         experiment.pilot = Some(Pilot {
             subjects: match has_groups {
                 true => PilotSubjects::ByGroup(sizes),
                 false => PilotSubjects::Ungrouped(sizes[0]),
             },
             conditions: conditions.into_iter().cloned().collect(),
-            design: usual_trials
-                .map(|(&name, trials)| (name, trials.clone()))
-                .into_iter()
-                .collect(),
+            design: Changes::from([("trials", usual_trials(&layout).into())]),
         });
     }
     Ok(())
+}
+
+/// The harmonic mean of the groups' trials, which gives the same error of measurement on average.
+fn usual_trials(layout: &Layout) -> f64 {
+    let mut reciprocals = Moments::default();
+    for found in layout.values().flat_map(IndexMap::values) {
+        if let Some(Setting::Fixed(Value::Number(trials))) = found.design.get("trials") {
+            reciprocals.push(trials.recip());
+        }
+    }
+    reciprocals.mean.recip().round()
 }

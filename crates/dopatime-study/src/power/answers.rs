@@ -5,6 +5,8 @@ use super::{Comparison, PilotInterval, PowerFindings, SampleSize, Test};
 
 /// A group of more subjects than this is not a practical one.
 const PRACTICAL_SAMPLE: f64 = 1000.0;
+/// A reliability below this is within the error of the simulation from 0.
+const NEXT_TO_NONE: f64 = 0.1;
 
 impl Comparison {
     /// The subjects of all the studies who have the measure.
@@ -101,9 +103,12 @@ impl PowerFindings {
             format!("each study measures {}, and {}", self.measure, self.test.method());
         if let [Comparison { reliability: Some(reliability), .. }] = self.comparisons[..] {
             let most = max_correlation(reliability);
-            method += &format!(
-                "; the measure's test–retest reliability is {reliability:.2}, so it can correlate with symptoms by at most {most:.2}"
-            );
+            method += &match reliability < NEXT_TO_NONE {
+                true => "; the measure has next to no test–retest reliability, as these subjects hardly differ in it".into(),
+                false => format!(
+                    "; the measure's test–retest reliability is {reliability:.2}, so it can correlate with symptoms by at most {most:.2}"
+                ),
+            };
         }
         method
     }

@@ -3,6 +3,7 @@
 mod answers;
 mod contrast;
 mod findings;
+mod options;
 mod pilot;
 mod reliability;
 mod sample;
@@ -13,12 +14,12 @@ use std::sync::OnceLock;
 
 use dopatime_runner::{Experiment, Options, Plan};
 use dopatime_tasks::Datum;
-use dopatime_tasks::data::Keywords;
 use rayon::prelude::*;
 
 use self::contrast::Contrast;
 pub use self::contrast::Test;
 pub use self::findings::{Comparison, Group, PilotInterval, PowerFindings, Size};
+pub use self::options::PowerOptions;
 pub use self::reliability::Reliability;
 use self::sample::Goal;
 pub use self::sample::SampleSize;
@@ -31,47 +32,8 @@ use crate::{Label, Place, Study, StudyError};
 
 /// The name of the table of every measure's reliability.
 const RELIABILITY: &str = "reliability";
-/// The most subjects in a group.
-const MAX_SUBJECTS: u32 = 100_000;
 /// A reliability is from a twentieth as many subjects as the studies have, within these limits.
 const RETESTED: (u64, u64) = (200, 2000);
-
-/// What [`Power`] is to find.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PowerOptions {
-    /// The sizes of each group to report. With none, the experiment's `subjects`.
-    pub subjects: Vec<u32>,
-    /// One of the task's [`measures`](crate::measures), or else its first. `NAME@10` is at one
-    /// trial length or interval.
-    pub measure: Option<String>,
-    /// What is tested. With none, it is what the experiment's layout calls for.
-    pub test: Option<Test>,
-    /// The studies to simulate.
-    pub studies: u32,
-    /// The level of the two-sided test.
-    pub alpha: f64,
-    /// The power that the smallest sample must reach.
-    pub target: f64,
-    /// The model that a fitted measure comes from, in place of the task's usual one.
-    pub model: Option<String>,
-    /// The settings of that model's fit.
-    pub settings: Keywords,
-}
-
-impl Default for PowerOptions {
-    fn default() -> Self {
-        Self {
-            subjects: Vec::new(),
-            measure: None,
-            test: None,
-            studies: 1000,
-            alpha: 0.05,
-            target: 0.8,
-            model: None,
-            settings: Keywords::default(),
-        }
-    }
-}
 
 /// The power of a comparison between an experiment's groups, its conditions, or both.
 ///
@@ -90,35 +52,6 @@ pub struct Power {
     largest: u32,
     studies_in_piece: u32,
     level: Level,
-}
-
-impl PowerOptions {
-    fn check_levels(&self) -> Result<(), StudyError> {
-        let Self { alpha, target, .. } = *self;
-        if !(1e-9..=0.5).contains(&alpha) {
-            let problem = format!("must be from 1e-9 to 0.5, but is {alpha}");
-            return Err(StudyError::argument("alpha", problem));
-        }
-        if !(alpha < target && target < 1.0) {
-            let problem = format!("must be above alpha and below 1, but is {target}");
-            return Err(StudyError::argument("target", problem));
-        }
-        Ok(())
-    }
-
-    fn sizes(&self, given: &Plan) -> Result<Vec<u32>, StudyError> {
-        let mut sizes = self.subjects.clone();
-        if sizes.is_empty() {
-            sizes.push(given.cell(0).model.subjects());
-        }
-        sizes.sort_unstable();
-        sizes.dedup();
-        if !sizes.iter().all(|size| (2..=MAX_SUBJECTS).contains(size)) {
-            let problem = format!("must list sizes from 2 to {MAX_SUBJECTS}, such as 10,20,40");
-            return Err(StudyError::argument("subjects", problem));
-        }
-        Ok(sizes)
-    }
 }
 
 /// The experiment with so many `subjects` in each group, and only what the measure needs.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use dopatime_io::parse_setting;
 use dopatime_runner::{Experiment, Setting, sweep_values};
 use dopatime_tasks::{Parameter, Value, find_name};
@@ -80,8 +80,10 @@ impl Scope {
             ),
             (Ok(group), _) => return Ok(Self::Group(group)),
             (_, Ok(condition)) => return Ok(Self::Condition(condition)),
-            (Err(unknown), _) if experiment.conditions().is_empty() => unknown,
-            (_, Err(unknown)) if experiment.groups().is_empty() => unknown,
+            (Err(unknown), _) if experiment.conditions().is_empty() => {
+                anyhow!("{unknown}; if it is a condition, add it with --condition")
+            }
+            (_, Err(unknown)) if experiment.groups().is_empty() => unknown.into(),
             _ => {
                 let names = experiment.groups().keys().chain(experiment.conditions().keys());
                 let found = find_name("group or condition", text, names.map(String::as_str));
@@ -99,7 +101,7 @@ impl Scope {
                 return Ok(Self::Both { group, condition });
             }
         }
-        Err(unknown.into())
+        Err(unknown)
     }
 }
 
