@@ -63,7 +63,8 @@ fn reproduce(options: &[&str]) -> Outcome {
     // The default folder is this command's own, so it may replace what it last put there.
     let own_folder =
         !options.iter().any(|option| option.starts_with("--out") || *option == "--force");
-    run(cargo("run --release --package dopatime -- reproduce")
+    // The tests' profile is quick enough, and sharing their build saves minutes in a new clone.
+    run(cargo("run --package dopatime -- reproduce")
         .args(options)
         .args(own_folder.then_some("--force")))
 }
@@ -126,9 +127,10 @@ fn ci() -> Outcome {
     };
     module("ruff check --no-cache .")?;
     module("ruff format --no-cache --check .")?;
-    run(&mut cargo("test --locked"))?;
 
-    // A build that is not optimised shares its work with the tests above.
+    // With the Python crate selected, dependencies get the features that its wheel needs, so the
+    // tests and the wheel share one build.
+    run(&mut cargo("test --locked --workspace"))?;
     install_package(&python, "dev")?;
     module("mypy --config-file xtask/mypy.ini")?;
     module("pytest --quiet crates/dopatime-python")

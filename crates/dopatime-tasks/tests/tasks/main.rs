@@ -1,6 +1,7 @@
 //! The tasks against independent transcriptions, exact laws and reference values.
 
 mod choice_delay;
+mod curve;
 mod every_task;
 mod mfft;
 mod time_reproduction;
