@@ -34,7 +34,6 @@ CASES = {
             "peak", model="gaussian", trials=3, condition=["a", "b"], set={"b.height": {"add": 1, "link": "log"}}
         )
     ),
-    "params choice-delay --model hyperbolic": lambda: dopatime.params("choice-delay", model="hyperbolic"),
     "power examples/bisection-crossover.toml --studies 5 --test condition": lambda: dopatime.power(
         "examples/bisection-crossover.toml", studies=5, test="condition"
     ),
@@ -83,6 +82,10 @@ def test_a_pickled_result_saves_the_folder_of_out(line, command, tmp_path):
     assert ours == theirs
     with pytest.raises(ValueError, match="another run"):
         dopatime.predict("peak", interval=3).save(tmp_path / "python")
+
+
+def test_a_fitted_model_has_parameters_of_its_own():
+    assert "discount_rate" in dopatime.params("choice-delay", model="hyperbolic").table()["name"].tolist()
 
 
 def test_a_pickle_needs_no_file(tmp_path):

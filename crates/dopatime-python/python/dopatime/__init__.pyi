@@ -16,34 +16,36 @@ def simulate(
     task: Literal["mfft"],
     *,
     trial_seconds: SupportsFloat | Iterable[SupportsFloat] = ...,
-    pictures: SupportsFloat | Mapping[str, float] = ...,
-    difficulty_alpha: SupportsFloat | Mapping[str, float] = ...,
-    difficulty_beta: SupportsFloat | Mapping[str, float] = ...,
-    detection: SupportsFloat | Mapping[str, float] = ...,
-    glance_difficulty: SupportsFloat | Mapping[str, float] = ...,
-    reward: SupportsFloat | Mapping[str, float] = ...,
-    discount: SupportsFloat | Mapping[str, float] = ...,
-    brittleness: SupportsFloat | Mapping[str, float] = ...,
-    report_brittleness: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    action_bias: SupportsFloat | Mapping[str, float] = ...,
-    unsystematic_value: SupportsFloat | Mapping[str, float] = ...,
-    appetite_gain: SupportsFloat | Mapping[str, float] = ...,
+    pictures: SupportsFloat | Mapping[str, Any] = ...,
+    difficulty_alpha: SupportsFloat | Mapping[str, Any] = ...,
+    difficulty_beta: SupportsFloat | Mapping[str, Any] = ...,
+    detection: SupportsFloat | Mapping[str, Any] = ...,
+    glance_difficulty: SupportsFloat | Mapping[str, Any] = ...,
+    reward: SupportsFloat | Mapping[str, Any] = ...,
+    discount: SupportsFloat | Mapping[str, Any] = ...,
+    brittleness: SupportsFloat | Mapping[str, Any] = ...,
+    report_brittleness: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    action_bias: SupportsFloat | Mapping[str, Any] = ...,
+    unsystematic_value: SupportsFloat | Mapping[str, Any] = ...,
+    appetite_gain: SupportsFloat | Mapping[str, Any] = ...,
     appetite: Literal["two-tailed", "one-tailed"] = ...,
     appetite_target: Literal["action-bias", "brittleness"] = ...,
-    dopamine_setpoint: SupportsFloat | Mapping[str, float] = ...,
-    dopamine_tolerance: SupportsFloat | Mapping[str, float] = ...,
-    dopamine_retention: SupportsFloat | Mapping[str, float] = ...,
-    initial_dopamine: SupportsFloat | Mapping[str, float] = ...,
+    dopamine_setpoint: SupportsFloat | Mapping[str, Any] = ...,
+    dopamine_tolerance: SupportsFloat | Mapping[str, Any] = ...,
+    dopamine_retention: SupportsFloat | Mapping[str, Any] = ...,
+    initial_dopamine: SupportsFloat | Mapping[str, Any] = ...,
     warmup_trials: SupportsFloat = ...,
-    tonic_dopamine: SupportsFloat | Mapping[str, float] = ...,
-    memory_blur: SupportsFloat | Mapping[str, float] = ...,
+    tonic_dopamine: SupportsFloat | Mapping[str, Any] = ...,
+    memory_blur: SupportsFloat | Mapping[str, Any] = ...,
     blur_on_task: bool = ...,
-    certainty: SupportsFloat | Mapping[str, float] = ...,
-    start_delay: SupportsFloat | Mapping[str, float] = ...,
+    certainty: SupportsFloat | Mapping[str, Any] = ...,
+    start_delay: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -53,18 +55,22 @@ def simulate(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     Args:
         trial_seconds: T, the length of a trial. Each length is a batch of its own. Default: 5,10,15.
@@ -98,8 +104,11 @@ def simulate(
         start_delay: Time lost at the start of each trial. Only whole seconds count. Default: 0.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -108,10 +117,12 @@ def simulate(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -120,20 +131,22 @@ def simulate(
 def simulate(
     task: Literal["choice-delay"],
     *,
-    small_reward: SupportsFloat | Mapping[str, float] = ...,
-    small_delay: SupportsFloat | Mapping[str, float] = ...,
-    large_reward: SupportsFloat | Mapping[str, float] = ...,
-    large_delay: SupportsFloat | Mapping[str, float] = ...,
+    small_reward: SupportsFloat | Mapping[str, Any] = ...,
+    small_delay: SupportsFloat | Mapping[str, Any] = ...,
+    large_reward: SupportsFloat | Mapping[str, Any] = ...,
+    large_delay: SupportsFloat | Mapping[str, Any] = ...,
     commit: bool = ...,
-    practice_trials: SupportsFloat | None | Mapping[str, float] = ...,
-    reward: SupportsFloat | Mapping[str, float] = ...,
-    discount: SupportsFloat | Mapping[str, float] = ...,
-    brittleness: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    action_bias: SupportsFloat | Mapping[str, float] = ...,
+    practice_trials: SupportsFloat | None | Mapping[str, Any] = ...,
+    reward: SupportsFloat | Mapping[str, Any] = ...,
+    discount: SupportsFloat | Mapping[str, Any] = ...,
+    brittleness: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    action_bias: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -143,18 +156,22 @@ def simulate(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     Args:
         small_reward: The reward for acting. Default: 1.
@@ -172,8 +189,11 @@ def simulate(
         action_bias: φ, added to the value of acting. A negative value is a preference for waiting. Default: 0.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -182,10 +202,12 @@ def simulate(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -196,23 +218,25 @@ def simulate(
     *,
     interval: SupportsFloat | Iterable[SupportsFloat] = ...,
     trial_length: SupportsFloat = ...,
-    inputs: SupportsFloat | Mapping[str, float] = ...,
-    connections: SupportsFloat | Mapping[str, float] = ...,
-    expectancy_nodes: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    training_trials: SupportsFloat | Mapping[str, float] = ...,
-    memory: SupportsFloat | None | Mapping[str, float] = ...,
-    generalisation: SupportsFloat | Mapping[str, float] = ...,
-    threshold_sd: SupportsFloat | Mapping[str, float] = ...,
-    gap_start: SupportsFloat | Mapping[str, float] = ...,
-    gap_steps: SupportsFloat | Mapping[str, float] = ...,
-    gap_retention: SupportsFloat | Mapping[str, float] = ...,
-    initial_memory: SupportsFloat | Mapping[str, float] = ...,
-    generalisation_rate: SupportsFloat | Mapping[str, float] = ...,
-    generalisation_scale: SupportsFloat | Mapping[str, float] = ...,
+    inputs: SupportsFloat | Mapping[str, Any] = ...,
+    connections: SupportsFloat | Mapping[str, Any] = ...,
+    expectancy_nodes: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    training_trials: SupportsFloat | Mapping[str, Any] = ...,
+    memory: SupportsFloat | None | Mapping[str, Any] = ...,
+    generalisation: SupportsFloat | Mapping[str, Any] = ...,
+    threshold_sd: SupportsFloat | Mapping[str, Any] = ...,
+    gap_start: SupportsFloat | Mapping[str, Any] = ...,
+    gap_steps: SupportsFloat | Mapping[str, Any] = ...,
+    gap_retention: SupportsFloat | Mapping[str, Any] = ...,
+    initial_memory: SupportsFloat | Mapping[str, Any] = ...,
+    generalisation_rate: SupportsFloat | Mapping[str, Any] = ...,
+    generalisation_scale: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -222,18 +246,22 @@ def simulate(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     Args:
         interval: When reward comes in training. Each interval is trained and tested apart. Default: 20,100,300.
@@ -260,8 +288,11 @@ def simulate(
             2.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -270,10 +301,12 @@ def simulate(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -282,18 +315,20 @@ def simulate(
 def simulate(
     task: Literal["bisection"],
     *,
-    short: SupportsFloat | Mapping[str, float] = ...,
-    long: SupportsFloat | Mapping[str, float] = ...,
+    short: SupportsFloat | Mapping[str, Any] = ...,
+    long: SupportsFloat | Mapping[str, Any] = ...,
     durations: SupportsFloat | Iterable[SupportsFloat] = ...,
-    inputs: SupportsFloat | Mapping[str, float] = ...,
-    connections: SupportsFloat | Mapping[str, float] = ...,
-    expectancy_nodes: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    training_trials: SupportsFloat | Mapping[str, float] = ...,
-    criterion: SupportsFloat | None | Mapping[str, float] = ...,
+    inputs: SupportsFloat | Mapping[str, Any] = ...,
+    connections: SupportsFloat | Mapping[str, Any] = ...,
+    expectancy_nodes: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    training_trials: SupportsFloat | Mapping[str, Any] = ...,
+    criterion: SupportsFloat | None | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -303,18 +338,22 @@ def simulate(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     Args:
         short: S, the short duration of training. Default: 20.
@@ -330,8 +369,11 @@ def simulate(
         criterion: A criterion to use in place of training. Default: none.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -340,10 +382,12 @@ def simulate(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -353,12 +397,14 @@ def simulate(
     task: Literal["time-reproduction"],
     *,
     targets: SupportsFloat | Iterable[SupportsFloat] = ...,
-    inputs: SupportsFloat | Mapping[str, float] = ...,
-    connections: SupportsFloat | Mapping[str, float] = ...,
-    memory_rate: SupportsFloat | Mapping[str, float] = ...,
+    inputs: SupportsFloat | Mapping[str, Any] = ...,
+    connections: SupportsFloat | Mapping[str, Any] = ...,
+    memory_rate: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -368,18 +414,22 @@ def simulate(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
 ) -> Result:
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     Args:
         targets: Extension: the durations to reproduce, `trials` times each, in random order. Default: 25,50,100.
@@ -389,8 +439,11 @@ def simulate(
             are pulled towards recent targets. Default: 1.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -399,19 +452,23 @@ def simulate(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
 
 @overload
 def simulate(
-    task: None = None,
+    task: str,
+    model: str,
     *,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -421,10 +478,12 @@ def simulate(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
     **parameters: Any,
@@ -432,12 +491,16 @@ def simulate(
     """Simulates subjects doing a task, such as mfft, peak or bisection.
 
     A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
-    maps parameters to their values, and `groups` maps names to what each group changes. `config` is
-    an experiment file, or a dictionary like one. `executor` runs the shards elsewhere.
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
 
     Args:
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -446,10 +509,70 @@ def simulate(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
+        executor: A Dask client or a concurrent.futures executor, to run the shards on.
+        shards: The number of shards for the executor.
+    """
+
+@overload
+def simulate(
+    task: None = None,
+    *,
+    model: Any = ...,
+    config: Any = ...,
+    condition: Any = ...,
+    set: Any = ...,
+    sweep: Any = ...,
+    seed: Any = ...,
+    table: Any = ...,
+    out: Any = ...,
+    force: bool = ...,
+    threads: Any = ...,
+    simd: Any = ...,
+    groups: Any = ...,
+    conditions: Any = ...,
+    theories: Any = ...,
+    designs: Any = ...,
+    budget: Any = ...,
+    trial_overhead: Any = ...,
+    pilot: Any = ...,
+    executor: Any = ...,
+    shards: int = ...,
+    **parameters: Any,
+) -> Result:
+    """Simulates subjects doing a task, such as mfft, peak or bisection.
+
+    A parameter is a keyword, and `{"mean": 2.3, "sd": 0.4}` makes it differ between subjects. `sweep`
+    maps parameters to their values, and `groups` maps names to what each group changes. `conditions`
+    does the same for conditions that every subject does, where `{"add": 0.1, "sd": 0.05}` shifts the
+    subject's own value. With `model`, subjects follow that model of `fit`. `config` is an experiment
+    file, or a dictionary like one. `executor` runs the shards elsewhere.
+
+    Args:
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
+        config: An experiment file in TOML or JSON, or the run.json of an earlier run
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
+        sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
+        seed: The seed of all random numbers [default: 2004]
+        table: The table to print [default: the main one]
+        out: Also write tables, figures, report.html and run.json to this folder
+        force: Write there even if that replaces another run's results, or files with the same names
+        threads: The number of threads [default: one for each core]
+        simd: The vector instructions to use [default: the fastest that this machine has]
+        groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
+        theories: For recover and design: rivals by name, each with the settings that it changes and frees.
+        designs: For design: candidates by name, each with the settings that it changes.
+        budget: For design: one subject's testing time.
+        trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -459,34 +582,36 @@ def predict(
     task: Literal["mfft"],
     *,
     trial_seconds: SupportsFloat | Iterable[SupportsFloat] = ...,
-    pictures: SupportsFloat | Mapping[str, float] = ...,
-    difficulty_alpha: SupportsFloat | Mapping[str, float] = ...,
-    difficulty_beta: SupportsFloat | Mapping[str, float] = ...,
-    detection: SupportsFloat | Mapping[str, float] = ...,
-    glance_difficulty: SupportsFloat | Mapping[str, float] = ...,
-    reward: SupportsFloat | Mapping[str, float] = ...,
-    discount: SupportsFloat | Mapping[str, float] = ...,
-    brittleness: SupportsFloat | Mapping[str, float] = ...,
-    report_brittleness: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    action_bias: SupportsFloat | Mapping[str, float] = ...,
-    unsystematic_value: SupportsFloat | Mapping[str, float] = ...,
-    appetite_gain: SupportsFloat | Mapping[str, float] = ...,
+    pictures: SupportsFloat | Mapping[str, Any] = ...,
+    difficulty_alpha: SupportsFloat | Mapping[str, Any] = ...,
+    difficulty_beta: SupportsFloat | Mapping[str, Any] = ...,
+    detection: SupportsFloat | Mapping[str, Any] = ...,
+    glance_difficulty: SupportsFloat | Mapping[str, Any] = ...,
+    reward: SupportsFloat | Mapping[str, Any] = ...,
+    discount: SupportsFloat | Mapping[str, Any] = ...,
+    brittleness: SupportsFloat | Mapping[str, Any] = ...,
+    report_brittleness: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    action_bias: SupportsFloat | Mapping[str, Any] = ...,
+    unsystematic_value: SupportsFloat | Mapping[str, Any] = ...,
+    appetite_gain: SupportsFloat | Mapping[str, Any] = ...,
     appetite: Literal["two-tailed", "one-tailed"] = ...,
     appetite_target: Literal["action-bias", "brittleness"] = ...,
-    dopamine_setpoint: SupportsFloat | Mapping[str, float] = ...,
-    dopamine_tolerance: SupportsFloat | Mapping[str, float] = ...,
-    dopamine_retention: SupportsFloat | Mapping[str, float] = ...,
-    initial_dopamine: SupportsFloat | Mapping[str, float] = ...,
+    dopamine_setpoint: SupportsFloat | Mapping[str, Any] = ...,
+    dopamine_tolerance: SupportsFloat | Mapping[str, Any] = ...,
+    dopamine_retention: SupportsFloat | Mapping[str, Any] = ...,
+    initial_dopamine: SupportsFloat | Mapping[str, Any] = ...,
     warmup_trials: SupportsFloat = ...,
-    tonic_dopamine: SupportsFloat | Mapping[str, float] = ...,
-    memory_blur: SupportsFloat | Mapping[str, float] = ...,
+    tonic_dopamine: SupportsFloat | Mapping[str, Any] = ...,
+    memory_blur: SupportsFloat | Mapping[str, Any] = ...,
     blur_on_task: bool = ...,
-    certainty: SupportsFloat | Mapping[str, float] = ...,
-    start_delay: SupportsFloat | Mapping[str, float] = ...,
+    certainty: SupportsFloat | Mapping[str, Any] = ...,
+    start_delay: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -496,10 +621,12 @@ def predict(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
 ) -> Result:
     """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
 
@@ -535,8 +662,11 @@ def predict(
         start_delay: Time lost at the start of each trial. Only whole seconds count. Default: 0.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -545,30 +675,34 @@ def predict(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
     """
 
 @overload
 def predict(
     task: Literal["choice-delay"],
     *,
-    small_reward: SupportsFloat | Mapping[str, float] = ...,
-    small_delay: SupportsFloat | Mapping[str, float] = ...,
-    large_reward: SupportsFloat | Mapping[str, float] = ...,
-    large_delay: SupportsFloat | Mapping[str, float] = ...,
+    small_reward: SupportsFloat | Mapping[str, Any] = ...,
+    small_delay: SupportsFloat | Mapping[str, Any] = ...,
+    large_reward: SupportsFloat | Mapping[str, Any] = ...,
+    large_delay: SupportsFloat | Mapping[str, Any] = ...,
     commit: bool = ...,
-    practice_trials: SupportsFloat | None | Mapping[str, float] = ...,
-    reward: SupportsFloat | Mapping[str, float] = ...,
-    discount: SupportsFloat | Mapping[str, float] = ...,
-    brittleness: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    action_bias: SupportsFloat | Mapping[str, float] = ...,
+    practice_trials: SupportsFloat | None | Mapping[str, Any] = ...,
+    reward: SupportsFloat | Mapping[str, Any] = ...,
+    discount: SupportsFloat | Mapping[str, Any] = ...,
+    brittleness: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    action_bias: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -578,10 +712,12 @@ def predict(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
 ) -> Result:
     """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
 
@@ -601,8 +737,11 @@ def predict(
         action_bias: φ, added to the value of acting. A negative value is a preference for waiting. Default: 0.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -611,10 +750,12 @@ def predict(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
     """
 
 @overload
@@ -623,23 +764,25 @@ def predict(
     *,
     interval: SupportsFloat | Iterable[SupportsFloat] = ...,
     trial_length: SupportsFloat = ...,
-    inputs: SupportsFloat | Mapping[str, float] = ...,
-    connections: SupportsFloat | Mapping[str, float] = ...,
-    expectancy_nodes: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    training_trials: SupportsFloat | Mapping[str, float] = ...,
-    memory: SupportsFloat | None | Mapping[str, float] = ...,
-    generalisation: SupportsFloat | Mapping[str, float] = ...,
-    threshold_sd: SupportsFloat | Mapping[str, float] = ...,
-    gap_start: SupportsFloat | Mapping[str, float] = ...,
-    gap_steps: SupportsFloat | Mapping[str, float] = ...,
-    gap_retention: SupportsFloat | Mapping[str, float] = ...,
-    initial_memory: SupportsFloat | Mapping[str, float] = ...,
-    generalisation_rate: SupportsFloat | Mapping[str, float] = ...,
-    generalisation_scale: SupportsFloat | Mapping[str, float] = ...,
+    inputs: SupportsFloat | Mapping[str, Any] = ...,
+    connections: SupportsFloat | Mapping[str, Any] = ...,
+    expectancy_nodes: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    training_trials: SupportsFloat | Mapping[str, Any] = ...,
+    memory: SupportsFloat | None | Mapping[str, Any] = ...,
+    generalisation: SupportsFloat | Mapping[str, Any] = ...,
+    threshold_sd: SupportsFloat | Mapping[str, Any] = ...,
+    gap_start: SupportsFloat | Mapping[str, Any] = ...,
+    gap_steps: SupportsFloat | Mapping[str, Any] = ...,
+    gap_retention: SupportsFloat | Mapping[str, Any] = ...,
+    initial_memory: SupportsFloat | Mapping[str, Any] = ...,
+    generalisation_rate: SupportsFloat | Mapping[str, Any] = ...,
+    generalisation_scale: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -649,10 +792,12 @@ def predict(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
 ) -> Result:
     """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
 
@@ -681,8 +826,11 @@ def predict(
             2.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -691,28 +839,32 @@ def predict(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
     """
 
 @overload
 def predict(
     task: Literal["bisection"],
     *,
-    short: SupportsFloat | Mapping[str, float] = ...,
-    long: SupportsFloat | Mapping[str, float] = ...,
+    short: SupportsFloat | Mapping[str, Any] = ...,
+    long: SupportsFloat | Mapping[str, Any] = ...,
     durations: SupportsFloat | Iterable[SupportsFloat] = ...,
-    inputs: SupportsFloat | Mapping[str, float] = ...,
-    connections: SupportsFloat | Mapping[str, float] = ...,
-    expectancy_nodes: SupportsFloat | Mapping[str, float] = ...,
-    learning_rate: SupportsFloat | Mapping[str, float] = ...,
-    training_trials: SupportsFloat | Mapping[str, float] = ...,
-    criterion: SupportsFloat | None | Mapping[str, float] = ...,
+    inputs: SupportsFloat | Mapping[str, Any] = ...,
+    connections: SupportsFloat | Mapping[str, Any] = ...,
+    expectancy_nodes: SupportsFloat | Mapping[str, Any] = ...,
+    learning_rate: SupportsFloat | Mapping[str, Any] = ...,
+    training_trials: SupportsFloat | Mapping[str, Any] = ...,
+    criterion: SupportsFloat | None | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -722,10 +874,12 @@ def predict(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
 ) -> Result:
     """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
 
@@ -743,8 +897,11 @@ def predict(
         criterion: A criterion to use in place of training. Default: none.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -753,10 +910,12 @@ def predict(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
     """
 
 @overload
@@ -764,12 +923,14 @@ def predict(
     task: Literal["time-reproduction"],
     *,
     targets: SupportsFloat | Iterable[SupportsFloat] = ...,
-    inputs: SupportsFloat | Mapping[str, float] = ...,
-    connections: SupportsFloat | Mapping[str, float] = ...,
-    memory_rate: SupportsFloat | Mapping[str, float] = ...,
+    inputs: SupportsFloat | Mapping[str, Any] = ...,
+    connections: SupportsFloat | Mapping[str, Any] = ...,
+    memory_rate: SupportsFloat | Mapping[str, Any] = ...,
     subjects: SupportsFloat = ...,
     trials: SupportsFloat = ...,
+    model: Any = ...,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -779,10 +940,12 @@ def predict(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
 ) -> Result:
     """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
 
@@ -794,8 +957,11 @@ def predict(
             are pulled towards recent targets. Default: 1.
         subjects: Subjects in each group. A model's own methods simulate one, and the runner the rest. Default: 1.
         trials: Scored trials for each subject in each condition. Default: 5000.
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -804,17 +970,21 @@ def predict(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
     """
 
 @overload
 def predict(
-    task: None = None,
+    task: str,
+    model: str,
     *,
     config: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -824,17 +994,21 @@ def predict(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     **parameters: Any,
 ) -> Result:
     """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
 
     Args:
         config: An experiment file in TOML or JSON, or the run.json of an earlier run
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -843,10 +1017,60 @@ def predict(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
+    """
+
+@overload
+def predict(
+    task: None = None,
+    *,
+    model: Any = ...,
+    config: Any = ...,
+    condition: Any = ...,
+    set: Any = ...,
+    sweep: Any = ...,
+    seed: Any = ...,
+    table: Any = ...,
+    out: Any = ...,
+    force: bool = ...,
+    threads: Any = ...,
+    simd: Any = ...,
+    groups: Any = ...,
+    conditions: Any = ...,
+    theories: Any = ...,
+    designs: Any = ...,
+    budget: Any = ...,
+    trial_overhead: Any = ...,
+    pilot: Any = ...,
+    **parameters: Any,
+) -> Result:
+    """Works out a task's exact curves, with no sampling. The arguments are those of `simulate`.
+
+    Args:
+        model: A model of `fit` for the subjects to follow, in the data's own unit, in place of the simulator
+        config: An experiment file in TOML or JSON, or the run.json of an earlier run
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
+        sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
+        seed: The seed of all random numbers [default: 2004]
+        table: The table to print [default: the main one]
+        out: Also write tables, figures, report.html and run.json to this folder
+        force: Write there even if that replaces another run's results, or files with the same names
+        threads: The number of threads [default: one for each core]
+        simd: The vector instructions to use [default: the fastest that this machine has]
+        groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
+        theories: For recover and design: rivals by name, each with the settings that it changes and frees.
+        designs: For design: candidates by name, each with the settings that it changes.
+        budget: For design: one subject's testing time.
+        trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
     """
 
 @overload
@@ -860,6 +1084,7 @@ def fit(
     short: Any = ...,
     total: Any = ...,
     lapse: Any = ...,
+    time_unit: Any = ...,
     model: Any = ...,
     bootstrap: Any = ...,
     where: Any = ...,
@@ -900,6 +1125,7 @@ def fit(
         total: If rows are counts, the column of numbers of trials, or that number; or none (default: total, if
             there is one)
         lapse: The share of answers that are guesses, or free to fit it within 0 to 0.3 (default: free)
+        time_unit: The unit of the data's times, such as s or ms, for the report's axes. It changes no number
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
@@ -940,6 +1166,7 @@ def fit(
     interval: Any = ...,
     bin: Any = ...,
     timed_at: Any = ...,
+    time_unit: Any = ...,
     model: Any = ...,
     bootstrap: Any = ...,
     where: Any = ...,
@@ -977,10 +1204,11 @@ def fit(
         trial: The columns that tell a file's trials apart (default: group, subject and trial)
         trial_length: A trial's length in the unit of its times, a column of those, or a multiple of the interval
             (default: trial_length)
-        interval: The column of reinforced intervals, which are analysed apart (default: interval, if there is
-            one)
+        interval: The reinforced interval in the unit of the times, or a column of intervals, which are analysed
+            apart (default: interval, if there is one)
         bin: The width of the mean curve's bins, in the unit of the times (default: a 240th of a trial)
         timed_at: The time that a run must span for its trial to count as timed (default: interval)
+        time_unit: The unit of the data's times, such as s or ms, for the report's axes. It changes no number
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
@@ -1101,6 +1329,7 @@ def fit(
     target: Any = ...,
     response: Any = ...,
     keep: Any = ...,
+    time_unit: Any = ...,
     model: Any = ...,
     bootstrap: Any = ...,
     where: Any = ...,
@@ -1139,6 +1368,7 @@ def fit(
             response)
         keep: Measure the responses between these multiples of their target. Models are fitted to all above 0
             (default: 0.33:3)
+        time_unit: The unit of the data's times, such as s or ms, for the report's axes. It changes no number
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
@@ -1182,6 +1412,7 @@ def fit(
     small: Any = ...,
     total: Any = ...,
     free: Any = ...,
+    time_unit: Any = ...,
     model: Any = ...,
     bootstrap: Any = ...,
     where: Any = ...,
@@ -1227,6 +1458,7 @@ def fit(
         total: If rows are counts, the column of numbers of trials, or that number; or none (default: total, if
             there is one)
         free: Also fit action_bias, a liking for the small reward whatever the offer (default: it is 0)
+        time_unit: The unit of the data's times, such as s or ms, for the report's axes. It changes no number
         model: The models to fit and compare, or all
         bootstrap: The resamples for intervals, or 0 for no intervals and no posterior draws [default: 1000]
         where: Use only rows where this holds: `COL=A,B`, `COL!=A,B`, `COL<X` or `COL>X`
@@ -1358,11 +1590,13 @@ def power(
     config: Any = ...,
     subjects: Any = ...,
     measure: Any = ...,
+    test: Any = ...,
     studies: Any = ...,
     alpha: Any = ...,
     target: Any = ...,
     model: Any = ...,
     lapse: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -1372,15 +1606,17 @@ def power(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
     **parameters: Any,
 ) -> Result:
-    """Finds how many subjects it takes to show a difference between an experiment's two groups.
+    """Finds how many subjects it takes to show a difference between an experiment's groups or conditions.
 
     `experiment` is a file, or a dictionary like one.
 
@@ -1388,12 +1624,16 @@ def power(
         config: The same as FILE
         subjects: The sizes of each group to report (default: the file's subjects)
         measure: What is measured in each subject. NAME@10 is at one trial length or interval
+        test: What is tested: group, condition or interaction (default: the one that the file's layout calls for)
         studies: The studies to simulate (default: 1000)
-        alpha: The level of Welch's two-sided test (default: 0.05)
+        alpha: The level of the two-sided test (default: 0.05)
         target: The power that the smallest sample must reach (default: 0.8)
-        model: The model that a fitted measure comes from (default: accumulator for bisection, gaussian for peak)
+        model: The model that a fitted measure comes from (default: the file's model, or else the simulator's, but
+            gaussian for peak)
         lapse: The lapse rate of bisection fits, or free (default: free)
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -1402,10 +1642,12 @@ def power(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -1419,6 +1661,7 @@ def recover(
     subjects: Any = ...,
     bootstrap: Any = ...,
     lapse: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -1428,10 +1671,12 @@ def recover(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
     **parameters: Any,
@@ -1447,7 +1692,9 @@ def recover(
         subjects: The subjects to draw (default: the file's, or 100 if it has one)
         bootstrap: The resamples for each subject's intervals, or 0 for none (default: 200)
         lapse: The lapse rate of bisection fits, or free (default: free)
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -1456,10 +1703,12 @@ def recover(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -1471,6 +1720,7 @@ def design(
     model: Any = ...,
     studies: Any = ...,
     lapse: Any = ...,
+    condition: Any = ...,
     set: Any = ...,
     sweep: Any = ...,
     seed: Any = ...,
@@ -1480,10 +1730,12 @@ def design(
     threads: Any = ...,
     simd: Any = ...,
     groups: Any = ...,
+    conditions: Any = ...,
     theories: Any = ...,
     designs: Any = ...,
     budget: Any = ...,
     trial_overhead: Any = ...,
+    pilot: Any = ...,
     executor: Any = ...,
     shards: int = ...,
     **parameters: Any,
@@ -1497,7 +1749,9 @@ def design(
         model: The rivals, or all (default: the file's theories, or else the task's usual ones)
         studies: The studies for each design and true theory, and as many again to confirm (default: 200)
         lapse: The lapse rate of bisection fits, or free (default: free)
-        set: Set a parameter for everyone, or with GROUP.NAME for one group. A list is A,B,C
+        condition: Add conditions that every subject does. --set CONDITION.NAME=VALUE says what one changes
+        set: Set a parameter for everyone, or with GROUP.NAME or CONDITION.NAME for some. A list is A,B,C, and a
+            table is as in a file: '{mean=2,sd=0.4}', or in a condition '{add=0.1,sd=0.05}'
         sweep: Run at each of several values: NAME=A,B,C or NAME=FROM:TO:COUNT
         seed: The seed of all random numbers [default: 2004]
         table: The table to print [default: the main one]
@@ -1506,10 +1760,12 @@ def design(
         threads: The number of threads [default: one for each core]
         simd: The vector instructions to use [default: the fastest that this machine has]
         groups: Groups by name, each with the settings that it changes.
+        conditions: Conditions that every subject does, each with the settings that it replaces or shifts.
         theories: For recover and design: rivals by name, each with the settings that it changes and frees.
         designs: For design: candidates by name, each with the settings that it changes.
         budget: For design: one subject's testing time.
         trial_overhead: For design: the time between trials.
+        pilot: For power: the subjects, conditions and trials of the study that the effects were estimated from.
         executor: A Dask client or a concurrent.futures executor, to run the shards on.
         shards: The number of shards for the executor.
     """
@@ -1538,5 +1794,6 @@ def reproduce(
 
 def params(
     task: Literal["mfft", "choice-delay", "peak", "bisection", "time-reproduction"],
+    model: str | None = None,
 ) -> Result:
-    """Lists a task's parameters, with their defaults, ranges and meanings."""
+    """Lists a task's parameters, or those of subjects who follow one of its fitted models."""
