@@ -5,6 +5,9 @@ use std::fmt;
 use dopatime_runner::{Cell, Entry, Layout, Plan, Table};
 use dopatime_tasks::Datum;
 
+/// The column that says which pair is compared. Its values need no name in front of them.
+pub(crate) const COMPARISON: &str = "comparison";
+
 /// A group, a swept value or a condition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Label {
@@ -62,12 +65,16 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, Label { column, value }) in self.labels.iter().enumerate() {
-            let value = match value.datum() {
+            let value: String = match value.datum() {
                 Datum::Text(text) => text.into(),
                 Datum::Flag(flag) => flag.to_string(),
                 other => other.number().map_or("none".into(), |x| x.to_string()),
             };
-            write!(f, "{}{column} {value}", if index == 0 { "" } else { ", " })?;
+            f.write_str(if index == 0 { "" } else { ", " })?;
+            if column != COMPARISON {
+                write!(f, "{column} ")?;
+            }
+            f.write_str(&value)?;
         }
         Ok(())
     }

@@ -107,16 +107,18 @@ fn take_common<'a>(tables: impl IntoIterator<Item = &'a mut Changes>) -> Changes
     common
 }
 
-/// How subjects' own values are drawn.
-fn own_values(task: &Task, first: &Found) -> Result<Changes, FitError> {
+/// How subjects' own values are drawn. With no conditions to hold it, any spread within subjects is
+/// part of that.
+fn own_values(task: &Task, first: &Found, has_conditions: bool) -> Result<Changes, FitError> {
     let mut own = Changes::new();
-    for &GroupValue { name, link, typical, sd_between, .. } in &first.values {
+    for &GroupValue { name, link, typical, sd_between, sd_within } in &first.values {
         let parameter = task.parameter(name)?;
         let mut typical = rounded(link.unlinked(typical, parameter.usual), 4);
         if link == Link::Log {
             typical = typical.clamp(parameter.range.0, parameter.range.1);
         }
-        own.insert(name, Setting::Linked { typical, sd: rounded(sd_between, 3), link });
+        let sd = if has_conditions { sd_between } else { sd_between.hypot(sd_within) };
+        own.insert(name, Setting::Linked { typical, sd: rounded(sd, 3), link });
     }
     Ok(own)
 }
@@ -139,6 +141,8 @@ fn describe(layout: Layout, experiment: &mut Experiment) -> Result<(), FitError>
     conditions.retain(|&condition| layout.values().all(|own| own.contains_key(condition)));
     require!(!conditions.is_empty(), "no condition was done by every group");
 
+    let has_conditions = !conditions[0].is_empty();
+
     let mut groups = Vec::new();
     let mut effects_by_group = Vec::new();
     let mut sizes = IndexMap::new();
@@ -151,7 +155,7 @@ fn describe(layout: Layout, experiment: &mut Experiment) -> Result<(), FitError>
         let size = all[0].subjects.iter().filter(did_all).count().max(1) as u32;
         sizes.insert(name.clone(), size);
         own.insert("subjects", size.into());
-        own.extend(own_values(experiment.task(), all[0])?);
+        own.extend(own_values(experiment.task(), all[0], has_conditions)?);
         groups.push(own);
         for (effects, found) in effects.iter_mut().zip(&all) {
             effects.extend(shifts(all[0], found));
@@ -177,7 +181,7 @@ fn describe(layout: Layout, experiment: &mut Experiment) -> Result<(), FitError>
         }
     }
 
-    if has_groups || !conditions.is_empty() {
+    if has_groups || has_conditions {
         experiment.pilot = Some(Pilot {
             subjects: match has_groups {
                 true => PilotSubjects::ByGroup(sizes),

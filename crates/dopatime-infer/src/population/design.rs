@@ -208,14 +208,6 @@ impl Design {
         subjects.into_iter().collect()
     }
 
-    /// The name of one of its SDs between subjects, as a term.
-    pub(super) fn spread_term(&self, spread: usize) -> String {
-        match self.spreads.get(spread) {
-            Some(levels) if !levels.is_empty() => format!("sd_between[{levels}]"),
-            _ => "sd_between".into(),
-        }
-    }
-
     /// The number of effects on one parameter, with its mean.
     pub(super) fn width(&self) -> usize {
         self.coding.width

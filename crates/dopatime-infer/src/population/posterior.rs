@@ -47,7 +47,7 @@ pub struct Posterior {
     pub status: Status,
     cells: Arc<dyn Cells>,
     design: Arc<Design>,
-    cell_scores: Vec<Vec<[f32; MAX_FREE]>>,
+    pub(super) cell_scores: Vec<Vec<[f32; MAX_FREE]>>,
     terms: Vec<TermPosterior>,
     /// By group, the scores of its typical subject in each draw.
     pub(super) typical: Vec<Vec<Vector>>,
@@ -76,8 +76,10 @@ fn terms(population: &Population, k: usize, draws: &[Values]) -> Vec<TermPosteri
             }));
         }
     }
-    for spread in 0..design.spreads.len() {
-        terms.push(term(design.spread_term(spread), 0.0, &|values| values.between[spread][k]));
+    for (spread, levels) in design.spreads.iter().enumerate() {
+        let name =
+            if levels.is_empty() { "sd_between".into() } else { format!("sd_between[{levels}]") };
+        terms.push(term(name, 0.0, &|values| values.between[spread][k]));
     }
     if design.has_within {
         terms.push(term("sd_within".into(), 0.0, &|values| values.within[k]));

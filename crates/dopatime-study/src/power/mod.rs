@@ -27,6 +27,7 @@ use self::studies::Studies;
 pub use self::welch::Tests;
 use self::welch::{Analysis, Level};
 use crate::measure::{Asked, Measures};
+use crate::place::COMPARISON;
 use crate::study::{FIT_WORK, check_studies, subject_work};
 use crate::{Label, Place, Study, StudyError};
 
@@ -160,7 +161,7 @@ impl Power {
             let name = self.contrast(comparison).name(experiment);
             place
                 .labels
-                .push(Label { column: "comparison".into(), value: Datum::Text(&name).into() });
+                .push(Label { column: COMPARISON.into(), value: Datum::Text(&name).into() });
         }
         place
     }

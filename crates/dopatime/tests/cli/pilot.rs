@@ -52,7 +52,7 @@ fn a_pilots_file_gives_back_its_groups_and_their_spreads() {
     let lab = with_trials(PILOT, "--table trials");
     lab.ok(&format!("{FIT} --by group --out fit"));
     let file = lab.read("fit/study.toml");
-    assert!(file.lines().count() < 50 && file.contains("\nlapse = 0\n"), "{file}");
+    assert!(file.lines().count() < 55 && file.contains("\nlapse = 0\n"), "{file}");
 
     let pilot = lab.table("simulate --config pilot.toml --table subjects");
     let next = lab.table("simulate --config fit/study.toml --set subjects=1000 --table subjects");
@@ -227,4 +227,17 @@ fn a_recovery_is_not_ok_if_most_fits_are_doubtful() {
     lab.write("far.toml", "task = 'bisection'\nmodel = 'logistic'\n[set]\nlocation = 1.7");
     let recovery = lab.table("recover far.toml --subjects 12 --lapse 0");
     assert!(recovery[0]["status"].starts_with("doubtful"), "{recovery:?}");
+}
+
+#[test]
+fn a_steady_group_stays_steady_beside_an_erratic_one() {
+    let steady = "[groups.control.conditions.1]\nlocation = { add = 0 }\n\
+                  [groups.control.conditions.2]\nlocation = { add = 0 }";
+    let file = PILOT.replace("sd = 0.04", "sd = 0.15") + steady;
+    let lab = with_trials(&file, "--set subjects=12 --set trials=200 --table trials");
+    lab.ok(&format!("{FIT} --by group --out fit"));
+    let sample =
+        &lab.table("power fit/study.toml --measure p_long --studies 50 --table samples")[0];
+    // The changes in P(long) truly have SDs of 0.14 in the first group, and 0.01 in the controls.
+    assert!(number(sample, "first_sd") > 0.08 && number(sample, "second_sd") < 0.025, "{sample:?}");
 }
