@@ -9,7 +9,7 @@ use crate::StudyError;
 /// What a subject does under one design.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
-    /// The trial lengths, intervals or durations.
+    /// The trial lengths, intervals or durations, if the task has a list of them.
     pub lengths: Vec<u32>,
     /// The conditions, if the experiment has any.
     pub conditions: Vec<String>,
@@ -113,7 +113,11 @@ pub(super) fn schedule(
     }
     design.clear("trials")?.set("trials", trials)?;
     let schedule = Schedule {
-        lengths: round.lengths,
+        lengths: if lengths_parameter(experiment.task()).is_some() {
+            round.lengths
+        } else {
+            Vec::new()
+        },
         conditions: design.conditions().keys().cloned().collect(),
         trials: trials as u32,
         subjects: cell.model.subjects(),

@@ -34,8 +34,9 @@ impl Comparison {
             }
             None => "that includes no effect, so no sample is sure to be enough".into(),
         };
+        let [first, second] = self.groups.each_ref().map(|group| &group.name);
         format!(
-            "the pilot's effect is {effect:.digits$} (95% interval {low:.digits$} to {high:.digits$}), and {consequence}"
+            "the pilot's effect, {second} less {first}, is {effect:.digits$} (95% interval {low:.digits$} to {high:.digits$}), and {consequence}"
         )
     }
 }
