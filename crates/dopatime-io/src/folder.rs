@@ -99,6 +99,16 @@ impl Folder {
         self.file(name)?.write_all(bytes).map_err(FileError::system(self.destination(name)))
     }
 
+    /// Writes a file that users are meant to change, and tells whether it kept their version of it
+    /// instead. It does so unless it may overwrite anything.
+    pub fn write_unless_changed(&mut self, name: &str, bytes: &[u8]) -> Result<bool, FileError> {
+        let theirs = fs::read(self.destination(name)).ok();
+        let theirs =
+            theirs.filter(|theirs| theirs != bytes && self.overwrite == Overwrite::SameRun);
+        self.write(name, theirs.as_deref().unwrap_or(bytes))?;
+        Ok(theirs.is_some())
+    }
+
     fn staged(&self, name: &str) -> PathBuf {
         self.stage.path().join(format!("{name}{UNFINISHED}"))
     }

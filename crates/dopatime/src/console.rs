@@ -102,7 +102,12 @@ impl Output for Console<'_> {
     }
 
     fn file(&mut self, name: &'static str, text: &str) -> Result<()> {
-        Ok(self.saved.as_mut().map_or(Ok(()), |saved| saved.folder.write(name, text.as_bytes()))?)
+        if let Some(saved) = &mut self.saved
+            && saved.folder.write_unless_changed(name, text.as_bytes())?
+        {
+            self.note(&format!("{name} has been changed, and is kept; --force writes it afresh"));
+        }
+        Ok(())
     }
 
     fn note(&mut self, note: &str) {

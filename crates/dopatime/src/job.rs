@@ -174,7 +174,7 @@ pub trait Output {
     fn table(&mut self, name: &str, columns: &[String], fill: &mut Fill) -> Result<()>;
     /// Takes the report.
     fn report(&mut self, report: Report) -> Result<()>;
-    /// Takes a file that goes beside the report.
+    /// Takes a file that goes beside the report, and that the user may go on to change.
     fn file(&mut self, _name: &'static str, _text: &str) -> Result<()> {
         Ok(())
     }

@@ -241,3 +241,18 @@ fn a_steady_group_stays_steady_beside_an_erratic_one() {
     // The changes in P(long) truly have SDs of 0.14 in the first group, and 0.01 in the controls.
     assert!(number(sample, "first_sd") > 0.08 && number(sample, "second_sd") < 0.025, "{sample:?}");
 }
+
+#[test]
+fn the_same_fit_again_keeps_changes_to_its_study() {
+    let lab = with_trials(PILOT, "--set subjects=2 --table trials");
+    let fit = "fit bisection trials.csv --subject subject --by group --bootstrap 0 --out fit";
+    lab.ok(fit);
+    let written = lab.read("fit/study.toml");
+    assert!(!lab.both(fit).1.contains("has been changed"));
+
+    lab.write("fit/study.toml", "task = 'mfft'");
+    assert!(lab.both(fit).1.contains("has been changed"));
+    assert_eq!(lab.read("fit/study.toml"), "task = 'mfft'");
+    lab.ok(&format!("{fit} --force"));
+    assert_eq!(lab.read("fit/study.toml"), written);
+}
