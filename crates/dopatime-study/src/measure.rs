@@ -186,7 +186,9 @@ impl Measures {
             let fit = fit.transpose()?;
             for (mean, &(name, kind)) in means.iter_mut().zip(&self.all) {
                 let value = match kind {
-                    Kind::Fitted(_) => fit.as_ref().and_then(|fit| fit.value(name)),
+                    Kind::Fitted(task) => {
+                        fit.as_ref().and_then(|fit| task.planning.fitted_measure(name, fit))
+                    }
                     Kind::Direct(task) => task.planning.measure(name, observations),
                     Kind::Contrast { .. } => None,
                 };

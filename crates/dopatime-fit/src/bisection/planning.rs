@@ -78,6 +78,13 @@ impl Planning for BisectionPlanning {
         &["bisection_point", "weber_ratio", "difference_limen"]
     }
 
+    /// A step is the limit of curves whose spread goes to 0. Without that value, a test of precision
+    /// would lose just the most precise subjects.
+    fn fitted_measure(&self, name: &str, fit: &Fit) -> Option<f64> {
+        let is_step = fit.value("bisection_point").is_some() && fit.value("cv").is_none();
+        fit.value(name).or(is_step.then_some(0.0))
+    }
+
     fn derived_estimates(&self, _: &str) -> &'static [&'static str] {
         &["bisection_point", "difference_limen", "weber_ratio", "inputs"]
     }

@@ -17,7 +17,7 @@ use self::trials::followed_set;
 pub(crate) use self::trials::{simulated_observations, simulated_sets};
 use crate::error::require;
 use crate::following::Simulator;
-use crate::{FitError, FitTask, Following};
+use crate::{Fit, FitError, FitTask, Following};
 
 /// A model that is the simulator itself, with some of its parameters free.
 #[derive(Clone, Debug)]
@@ -141,6 +141,11 @@ pub trait Planning: Sync {
     /// The estimates by which groups can be compared, the usual one first.
     fn fitted_measures(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// One of those, from a subject's `fit`.
+    fn fitted_measure(&self, name: &str, fit: &Fit) -> Option<f64> {
+        fit.value(name)
     }
 
     /// The measure that `power` takes unless another is named, if it is not the first of those.

@@ -232,6 +232,12 @@ fn a_doubtful_fit_stays_in_its_test() {
         "power study.toml --studies 10 --set trials=200 --set location={mean=1.6,sd=0.1} --lapse 0",
     );
     assert_eq!(table[0]["failed_subjects"], "0");
+
+    // Nearly every curve is a step.
+    let steps = lab(CROSSOVER).table(
+        "power study.toml --studies 10 --set cv=0.02 --set trials=5 --measure weber_ratio --table samples",
+    );
+    assert!(number(&steps[0], "first_mean") < 0.03 && !steps[0]["answer"].contains("fails"));
 }
 
 #[test]
