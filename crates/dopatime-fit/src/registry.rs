@@ -236,6 +236,11 @@ macro_rules! models {
                 let what = concat!(stringify!($folder), " model");
                 Ok(Self::ALL[dopatime_tasks::find_name(what, name, Self::NAMES.iter().copied())?])
             }
+
+            /// The ones with these names, in order.
+            pub(crate) fn each_named(names: &[&str]) -> Result<Vec<Self>, dopatime_tasks::UnknownName> {
+                names.iter().map(|name| Self::named(name)).collect()
+            }
         }
 
         impl dopatime_tasks::Field for $shape {

@@ -56,6 +56,7 @@ mod check;
 mod comparison;
 mod effort;
 mod fit;
+mod kept;
 mod likelihood;
 mod parameter;
 pub mod population;
@@ -75,6 +76,7 @@ pub use effort::{
     DEFAULT_DRAWS, DEFAULT_RESAMPLES, Detail, Effort, MAX_DRAWS, MAX_RESAMPLES, MIN_DRAWS, redrawn,
 };
 pub use fit::{Estimate, Fit, Fitted, Observed, Status};
+pub use kept::kept;
 pub use likelihood::{
     LEAST_EXPECTED, Likelihood, Score, Summary, Term, count_information, log_term,
 };

@@ -221,17 +221,23 @@ impl Experiment {
         Ok(changed)
     }
 
+    /// The same experiment at only this cell's swept values.
+    pub fn at_swept(&self, cell: &Cell) -> Self {
+        let mut experiment = self.clone();
+        for (values, &own) in experiment.sweep.values_mut().zip(&cell.swept) {
+            *values = vec![own.clone()];
+        }
+        experiment
+    }
+
     /// The experiment that has only this cell's group and swept values, with the same subjects. It
     /// keeps every condition.
     pub fn only(&self, cell: &Cell) -> Self {
-        let mut only = Self { theories: IndexMap::new(), designs: IndexMap::new(), ..self.clone() };
+        let mut only =
+            Self { theories: IndexMap::new(), designs: IndexMap::new(), ..self.at_swept(cell) };
         only.design_conditions.clear();
         only.groups.retain(|name, _| Some(name.as_str()) == cell.group);
         only.group_conditions.retain(|name, _| Some(name.as_str()) == cell.group);
-        only.sweep
-            .values_mut()
-            .zip(&cell.swept)
-            .for_each(|(values, &own)| *values = vec![own.clone()]);
         only
     }
 

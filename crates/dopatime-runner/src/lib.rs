@@ -50,7 +50,7 @@ pub use layout::Layout;
 pub use options::Options;
 pub use pilot::{Pilot, PilotSubjects};
 pub use plan::{MAX_CELLS, MAX_WORK, Plan};
-pub use setting::{Changes, Setting};
+pub use setting::{Changes, Setting, rounded};
 pub use shard::Shard;
 pub use sums::{Point, Sums, Totals};
 pub use sweep::sweep_values;

@@ -53,6 +53,11 @@ pub enum Setting {
 /// Settings that take the place of others, by parameter.
 pub type Changes = IndexMap<&'static str, Setting>;
 
+/// A `value` to so many significant `digits`, for a setting that people will read.
+pub fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+}
+
 fn link_name<S: Serializer>(link: &Link, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(link.name())
 }

@@ -2,7 +2,7 @@
 
 use dopatime_tasks::{Kind, Parameter, Value};
 
-use crate::{ExperimentError, MAX_CELLS};
+use crate::{ExperimentError, MAX_CELLS, rounded};
 
 /// The values that `A,B,C` or `FROM:TO:COUNT` stands for in a sweep of `parameter`.
 ///
@@ -44,7 +44,7 @@ pub fn sweep_values(parameter: &Parameter, text: &str) -> Result<Vec<Value>, Exp
     let value = |index: u32| {
         let share = f64::from(index) / (count - 1.0);
         // Twelve digits, so that a tenth of 0.3 is 0.03 and not 0.029999999999999995.
-        let x: f64 = format!("{:.11e}", from * (1.0 - share) + to * share).parse().unwrap_or(from);
+        let x = rounded(from * (1.0 - share) + to * share, 12);
         let x = if x.abs() < 1e-12 * (to - from).abs() {
             0.0
         } else {

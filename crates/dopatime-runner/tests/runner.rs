@@ -213,3 +213,16 @@ fn progress_adds_up_and_can_stop_the_run() {
         assert_eq!(endless.curves(&options), Err(Stopped));
     }
 }
+
+#[test]
+fn one_cell_alone_has_its_own_group_and_swept_values() {
+    let mut whole = experiment("mfft", "trials=5");
+    whole.group("a").unwrap().group("b").unwrap().sweep("start_delay", [0, 3]).unwrap();
+    let plan = whole.plan().unwrap();
+    let last = plan.cell(3);
+
+    let alone = whole.only(&last).plan().unwrap();
+    assert_eq!(alone.cell_count(), 1);
+    assert_eq!((alone.cell(0).group, alone.cell(0).settings), (Some("b"), last.settings.clone()));
+    assert_eq!(whole.at_swept(&last).plan().unwrap().cell_count(), 2);
+}

@@ -52,8 +52,8 @@ pub(crate) static FIT: FitTask = FitTask {
     trial_table: None,
     planning: &planning::BisectionPlanning,
     build: |named, settings, _| {
-        let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
-        Ok(Arc::new(Models { shapes: shapes.collect::<Result<_, _>>()?, lapse: lapse(settings)? }))
+        let shapes = Shape::each_named(FIT.or_default(named))?;
+        Ok(Arc::new(Models { shapes, lapse: lapse(settings)? }))
     },
 };
 

@@ -65,13 +65,13 @@ pub(crate) static FIT: FitTask = FitTask {
     trial_table: None,
     planning: &planning::ChoicePlanning,
     build: |named, settings, _| {
-        let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
+        let shapes = Shape::each_named(FIT.or_default(named))?;
         let mut bias = Bias::None;
         for name in settings.list(&FREE) {
             find_name("parameter to free", name, ["action_bias"].into_iter())?;
             bias = Bias::Free;
         }
-        Ok(Arc::new(Models { shapes: shapes.collect::<Result<_, _>>()?, bias }))
+        Ok(Arc::new(Models { shapes, bias }))
     },
 };
 

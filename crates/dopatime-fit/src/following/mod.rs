@@ -91,8 +91,3 @@ pub(crate) fn blank_experiment(fit: &FitTask, model: &str) -> Result<Experiment,
 pub fn following_tasks() -> Vec<&'static Task> {
     FITS.iter().filter_map(|fit| fit.planning.following().task()).collect()
 }
-
-/// A number to so many significant `digits`, for a file that people read.
-pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
-}

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use dopatime_infer::population::{Design, Population};
+use dopatime_tasks::Value;
 use dopatime_tasks::data::{Keyword, KeywordKind, Keywords, Observations};
 
 use super::answers::Answers;
@@ -25,6 +26,21 @@ pub(super) const SET: Keyword = Keyword {
     help: "Fix a parameter at another value than its default, as for another number of pictures",
 };
 
+/// The parameters that the `keywords` fix, each with its checked value.
+pub(super) fn fixed(keywords: &Keywords) -> Result<Vec<(&'static str, Value)>, FitError> {
+    let mut fixed = Vec::new();
+    for text in keywords.list(&SET) {
+        let Some((name, value)) = text.split_once('=') else {
+            return Err(FitError::Invalid(format!("--set needs NAME=VALUE, but has `{text}`")));
+        };
+        let parameter = super::task().parameter(name)?;
+        let name = parameter.name;
+        require!(!FROM_THE_DATA.contains(&name), "{name} comes from the data, and cannot be set");
+        fixed.push((name, parameter.check(&value.to_owned().into())?));
+    }
+    Ok(fixed)
+}
+
 /// Rival theories.
 #[derive(Clone, Debug)]
 pub(crate) struct Theories(pub Vec<Theory>);
@@ -33,18 +49,9 @@ impl Theories {
     /// The `named` theories, and any that the `keywords` free. With neither, the default ones.
     pub fn chosen(named: &[&str], keywords: &Keywords, seed: u64) -> Result<Self, FitError> {
         let mut settings = super::task().settings();
-        let mut fixed = Vec::new();
-        for text in keywords.list(&SET) {
-            let Some((name, value)) = text.split_once('=') else {
-                return Err(FitError::Invalid(format!("--set needs NAME=VALUE, but has `{text}`")));
-            };
-            let name = super::task().parameter(name)?.name;
-            require!(
-                !FROM_THE_DATA.contains(&name),
-                "{name} comes from the data, and cannot be set"
-            );
-            settings.set(name, value.to_owned())?;
-            fixed.push(name);
+        let fixed = fixed(keywords)?;
+        for (name, value) in &fixed {
+            settings.set(name, value.clone())?;
         }
 
         let free = keywords.list(&FREE);
@@ -57,7 +64,7 @@ impl Theories {
             let free = free.iter().map(|text| Free::parse(text)).collect::<Result<_, _>>()?;
             theories.push(Theory::new("free", free, &settings, seed)?);
         }
-        for name in fixed {
+        for (name, _) in fixed {
             require!(
                 !theories.iter().all(|theory| theory.frees(name)),
                 "{name} is both set and fitted; use --free to name what is fitted"

@@ -4,7 +4,7 @@ use dopatime_infer::population::GroupValue;
 use dopatime_runner::Changes;
 use dopatime_tasks::data::Keywords;
 
-use super::fitter::SET;
+use super::fitter::fixed;
 use crate::following::Following;
 use crate::{Analysis, FitError};
 
@@ -12,12 +12,7 @@ pub(super) struct Children;
 
 impl Following for Children {
     fn known(&self, _: &str, _: &[&Analysis], settings: &Keywords) -> Result<Changes, FitError> {
-        let mut known = Changes::new();
-        for assignment in settings.list(&SET) {
-            let Some((name, value)) = assignment.split_once('=') else { continue };
-            known.insert(super::task().parameter(name)?.name, value.to_owned().into());
-        }
-        Ok(known)
+        Ok(fixed(settings)?.into_iter().map(|(name, value)| (name, value.into())).collect())
     }
 
     /// The simulator drops a delay's fraction of a second, which is half a second on average.

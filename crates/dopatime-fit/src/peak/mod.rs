@@ -85,10 +85,10 @@ pub(crate) static FIT: FitTask = FitTask {
     trial_table: Some(TrialTable { columns: timed::TRIAL_COLUMNS }),
     planning: &planning::PeakPlanning,
     build: |named, settings, _| {
-        let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
+        let shapes = Shape::each_named(FIT.or_default(named))?;
         let timed_at = settings.text(&TIMED_AT).map(TimedAt::named).transpose()?;
         Ok(Arc::new(PeakFitter {
-            shapes: shapes.collect::<Result<_, _>>()?,
+            shapes,
             method: Method { bin: settings.number(&BIN), timed_at: timed_at.unwrap_or_default() },
         }))
     },

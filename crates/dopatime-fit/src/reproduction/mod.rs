@@ -57,9 +57,9 @@ pub(crate) static FIT: FitTask = FitTask {
     trial_table: None,
     planning: &planning::ReproductionPlanning,
     build: |named, settings, _| {
-        let shapes = FIT.or_default(named).iter().map(|name| Shape::named(name));
+        let shapes = Shape::each_named(FIT.or_default(named))?;
         let keep = settings.text(&KEEP).map_or(Ok(Keep::USUAL), str::parse)?;
-        Ok(Arc::new(Models { shapes: shapes.collect::<Result<_, _>>()?, keep }))
+        Ok(Arc::new(Models { shapes, keep }))
     },
 };
 

@@ -68,9 +68,7 @@ impl Planning for ReproductionPlanning {
             for (row, log) in rows.iter_mut().zip(generated.log_responses()) {
                 row.response = log.map(f64::exp);
             }
-            for (name, value) in model.estimate_names().into_iter().zip(model.estimates(at)) {
-                truth.extend(value.map(|value| TrueValue { name, value }));
-            }
+            truth = TrueValue::all(model.estimate_names(), model.estimates(at));
         }
         Ok(vec![SimulatedSet { condition: 0, observations: Observations::Rows(rows), truth }])
     }

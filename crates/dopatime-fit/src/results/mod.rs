@@ -15,7 +15,7 @@ mod typical;
 
 use std::sync::{Arc, OnceLock};
 
-use dopatime_infer::{Effort, Status, lowest_aic};
+use dopatime_infer::{Effort, Status, kept, lowest_aic};
 use dopatime_runner::Table;
 use dopatime_tasks::data::Outline;
 use indexmap::IndexMap;
@@ -23,7 +23,7 @@ use indexmap::IndexMap;
 use self::grouping::Grouping;
 use self::groups::Tabulation;
 pub use self::next_study::NextStudy;
-use self::populations::{ModelPopulation, kept};
+use self::populations::ModelPopulation;
 pub use self::question::{LevelOrder, Question};
 pub use self::sets::FittedSets;
 pub use self::table::{FitTable, Line, Needs, Sketch, TaskTable, cells, labelled, with_interval};

@@ -3,7 +3,7 @@
 use dopatime_infer::population::{Design, Group, GroupValue};
 use dopatime_infer::stats::Moments;
 use dopatime_infer::{Effort, Link, Status};
-use dopatime_runner::{Changes, Experiment, Pilot, PilotSubjects, Setting, Variant};
+use dopatime_runner::{Changes, Experiment, Pilot, PilotSubjects, Setting, Variant, rounded};
 use dopatime_tasks::data::Keywords;
 use dopatime_tasks::{Task, Value};
 use indexmap::{IndexMap, IndexSet};
@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Results;
 use super::populations::sampler_status;
 use crate::error::require;
-use crate::following::{blank_experiment, rounded};
+use crate::following::blank_experiment;
 use crate::{Analysis, FitError};
 
 /// A study like the one that was fitted.

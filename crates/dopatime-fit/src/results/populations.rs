@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use dopatime_infer::population::{Population, Posterior};
-use dopatime_infer::{Check, Effort, Status};
+use dopatime_infer::{Check, Effort, Status, kept};
 use dopatime_tasks::Stopped;
 use rayon::prelude::*;
 
@@ -12,18 +12,6 @@ use crate::{Analysis, FitError, Fitter, PopulationOf};
 
 /// A model whose AIC is this far above a rival's has next to no support.
 const FAR_BEHIND: f64 = 10.0;
-
-/// What `place` holds, made first if need be. Nothing waits on a lock, as the work uses rayon.
-pub(super) fn kept<T, E>(
-    place: &OnceLock<T>,
-    make: impl FnOnce() -> Result<T, E>,
-) -> Result<&T, E> {
-    if let Some(value) = place.get() {
-        return Ok(value);
-    }
-    let value = make()?;
-    Ok(place.get_or_init(|| value))
-}
 
 /// The populations of the measures that need no model.
 pub(super) struct MeasurePopulations {

@@ -12,6 +12,7 @@ mod welch;
 
 use std::sync::OnceLock;
 
+use dopatime_infer::kept;
 use dopatime_runner::{Experiment, Options, Plan};
 use dopatime_tasks::Datum;
 use rayon::prelude::*;
@@ -142,15 +143,12 @@ impl Power {
         Analysis { contrast, sizes: &self.sizes, level: &self.level, margin }
     }
 
-    /// Half the width of any pilot's interval. Nothing waits on a lock, as the work uses rayon.
+    /// Half the width of any pilot's interval.
     fn margin(&self, comparison: usize, options: &Options) -> Result<Option<f64>, StudyError> {
-        if let Some(&margin) = self.margins[comparison].get() {
-            return Ok(margin);
-        }
         let swept = self.swept(comparison);
-        let margin =
-            pilot::margin(&self.plan, swept, self.contrast(comparison), &self.measure, options)?;
-        Ok(*self.margins[comparison].get_or_init(|| margin))
+        let contrast = self.contrast(comparison);
+        let work_out = || pilot::margin(&self.plan, swept, contrast, &self.measure, options);
+        kept(&self.margins[comparison], work_out).copied()
     }
 
     fn place(&self, comparison: usize) -> Place {

@@ -39,10 +39,7 @@ fn pilot_sizes(experiment: &Experiment, contrast: &Contrast) -> Option<Vec<u32>>
 
 /// The experiment at one combination of `swept` values, with its pilot's design.
 fn pilot_plan(plan: &Plan, swept: usize) -> Result<Plan, StudyError> {
-    let mut experiment = plan.experiment().clone();
-    for (name, &value) in plan.experiment().swept().keys().zip(&plan.cell(swept).swept) {
-        experiment.sweep(name, [value.clone()])?;
-    }
+    let mut experiment = plan.experiment().at_swept(&plan.cell(swept));
     let design = experiment.pilot.take().map(|pilot| pilot.design).unwrap_or_default();
     Ok(experiment.changed(&design)?.clear("subjects")?.set("subjects", SUBJECTS)?.plan()?)
 }

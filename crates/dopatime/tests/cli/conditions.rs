@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Lab, Row, holds, number, rows};
+use crate::{Lab, Row, holds, mean_and_variance, number, rows};
 
 /// Synthetic subjects whose bisection points differ, and whom a drug shifts by different amounts.
 const CROSSOVER: &str = "task = 'bisection'
@@ -20,12 +20,6 @@ fn lab(file: &str) -> Lab {
     let lab = Lab::new();
     lab.write("study.toml", file);
     lab
-}
-
-fn mean_and_variance(values: &[f64]) -> (f64, f64) {
-    let n = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / n;
-    (mean, values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (n - 1.0))
 }
 
 /// A column's values in the rows that have all of some labels.

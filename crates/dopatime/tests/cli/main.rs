@@ -43,6 +43,12 @@ fn holds(row: &Row, name: &str, truth: f64) -> bool {
     low <= truth && truth <= high
 }
 
+fn mean_and_variance(values: &[f64]) -> (f64, f64) {
+    let n = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / n;
+    (mean, values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (n - 1.0))
+}
+
 /// A scratch folder to run commands in.
 struct Lab(tempfile::TempDir);
 

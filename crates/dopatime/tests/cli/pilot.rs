@@ -2,7 +2,7 @@
 
 use dopatime_fit::FITS;
 
-use crate::{Lab, Row, holds, number};
+use crate::{Lab, Row, holds, mean_and_variance, number};
 
 /// A synthetic pilot, with two groups in two conditions.
 const PILOT: &str = "task = 'bisection'
@@ -42,9 +42,8 @@ fn spread(subjects: &[Row], group: &str, condition: &str) -> (f64, f64) {
         .chunks(7)
         .map(|rows| rows.iter().map(|row| number(row, "p_long")).sum::<f64>() / 7.0)
         .collect();
-    let n = shares.len() as f64;
-    let mean = shares.iter().sum::<f64>() / n;
-    (mean, (shares.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (n - 1.0)).sqrt())
+    let (mean, variance) = mean_and_variance(&shares);
+    (mean, variance.sqrt())
 }
 
 #[test]

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use dopatime_infer::population::GroupValue;
 use dopatime_infer::stats::Sample;
-use dopatime_runner::Changes;
+use dopatime_runner::{Changes, rounded};
 use dopatime_tasks::data::Keywords;
 use dopatime_tasks::{Axis, Landmark, SIMULATED_BY, Settings, Table, Task, curve, parameters};
 
 use self::responder::Responder;
 use super::Shape;
 use super::models::HALF_HEIGHT;
-use crate::following::{Following, rounded};
+use crate::following::Following;
 use crate::planning::TrueValue;
 use crate::{Analysis, FitError};
 
